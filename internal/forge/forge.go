@@ -1,0 +1,125 @@
+// Package forge holds what GitHub and GitLab have in common: the types that
+// tatara reads and writes, and the interface that each adapter implements.
+package forge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kind names a forge product.
+type Kind string
+
+// The forges that tatara speaks to.
+const (
+	GitHub Kind = "github"
+	GitLab Kind = "gitlab"
+)
+
+// Host is one forge installation and the token for it.
+type Host struct {
+	Kind Kind
+	// URL is the web root with scheme, port and subpath, and no trailing slash.
+	URL   string
+	Token string
+}
+
+// Errors that callers tell apart with errors.Is.
+var (
+	// ErrNotFound: the thing doesn't exist, is confidential, or the token can't see it.
+	ErrNotFound = errors.New("not found")
+	// ErrUnauthorized: the forge rejected the token.
+	ErrUnauthorized = errors.New("the token was rejected")
+	// ErrUnclear: a write got a 5xx or no reply, so it may or may not have happened.
+	ErrUnclear = errors.New("the forge gave no clear reply")
+)
+
+// Limits on what one survey reads. Past them the read fails at once and names the limit.
+const (
+	MaxRepos         = 2000
+	MaxIssuesPerRepo = 50000
+	// ChangesPerRepo is how many of a repository's newest open changes are read.
+	ChangesPerRepo = 40
+	// ChangesWithCI is how many of those carry their CI state.
+	ChangesWithCI = 20
+)
+
+// Bot is the set of logins whose text counts as tatara's own.
+type Bot []string
+
+// Is reports whether login is one of the bot's.
+func (b Bot) Is(login string) bool {
+	return login != "" && slices.ContainsFunc(b, func(own string) bool { return strings.EqualFold(own, login) })
+}
+
+// Forge is one installation of GitHub or GitLab. Its methods are safe for concurrent use.
+type Forge interface {
+	Surveyor
+	Reader
+	Writer
+}
+
+// Surveyor reads many repositories in few requests.
+type Surveyor interface {
+	// Viewer returns the login of the token's account.
+	Viewer(ctx context.Context) (string, error)
+	// Owned lists the paths of the repositories of a user, organisation or group
+	// (subgroups included) that are not archived.
+	Owned(ctx context.Context, owner string) ([]string, error)
+	// Survey returns one State per path, in order. A failure is recorded in the
+	// states that it touched, and never costs the others.
+	Survey(ctx context.Context, req SurveyRequest) []State
+	// Engaged reports, in order, whether the bot has commented on each issue,
+	// however long its thread is.
+	Engaged(ctx context.Context, issues []IssueRef, bot Bot) ([]bool, error)
+	// LastComments returns, in order, the last ten comments on each issue, oldest first.
+	LastComments(ctx context.Context, issues []IssueRef) ([][]Comment, error)
+}
+
+// SurveyRequest says what to survey.
+type SurveyRequest struct {
+	Paths []string
+	// Closed issues are read when they carry ProposalLabel or the Bot wrote them.
+	ProposalLabel string
+	Bot           Bot
+	// Progress, when set, is told how many more repositories have been read.
+	Progress func(repos int)
+}
+
+// Reader reads one thing in full.
+type Reader interface {
+	// Thread returns an issue, open or closed, with all its comments.
+	Thread(ctx context.Context, repo Repo, number int) (Thread, error)
+	// History returns who labelled and who edited an issue, and the open changes that would close it.
+	History(ctx context.Context, repo Repo, number int) (History, error)
+	// Change returns one PR or MR, open or not, without its CI state.
+	Change(ctx context.Context, repo Repo, number int) (Change, error)
+	// IssuesBy returns the 100 newest issues, open or closed, that login wrote. It reads
+	// the forge's primary data and not a search index, so it sees a write at once.
+	IssuesBy(ctx context.Context, repo Repo, login string) ([]Issue, error)
+	// ChangesBy returns the changes, in any state and with their bodies, that login opened since a time.
+	ChangesBy(ctx context.Context, repo Repo, login string, since time.Time) ([]Change, error)
+	// CanPush reports whether login has write access (GitLab: Developer or above).
+	CanPush(ctx context.Context, repo Repo, login string) (bool, error)
+	// FailedJobs returns the failing jobs of a change, or of the default branch when number is 0.
+	FailedJobs(ctx context.Context, repo Repo, number int) ([]Job, error)
+	// Rights says, without writing, what the token may do in a repository.
+	Rights(ctx context.Context, repo Repo) (Rights, error)
+}
+
+// Writer changes a forge. No method repeats a request that may have taken
+// effect: it returns ErrUnclear, and the caller looks before it tries again.
+type Writer interface {
+	// EnsureLabels creates those labels that the repository lacks.
+	EnsureLabels(ctx context.Context, repo Repo, labels []Label) error
+	// CreateIssue returns the issue with the labels that the forge kept.
+	CreateIssue(ctx context.Context, repo Repo, title, body string, labels []string) (Issue, error)
+	// AddLabels returns all the labels that the issue has afterwards.
+	AddLabels(ctx context.Context, repo Repo, number int, labels []string) ([]string, error)
+	CreateComment(ctx context.Context, repo Repo, number int, body string) (Comment, error)
+	// CreateChange opens a PR or MR from branch into the default branch.
+	CreateChange(ctx context.Context, repo Repo, branch, title, body string) (Change, error)
+}

@@ -1,0 +1,200 @@
+package forge
+
+import "time"
+
+// Visibility says who can read a repository.
+type Visibility string
+
+// A repository is Mixed when anyone can see it but its issues, changes, code or CI are for members only.
+const (
+	Public  Visibility = "public"
+	Mixed   Visibility = "mixed"
+	Private Visibility = "private" // internal repositories too
+)
+
+// Repo is a repository as the forge names it today, after any rename.
+type Repo struct {
+	Kind Kind
+	Path string
+	// URL is the web address; URL + ".git" clones over HTTP.
+	URL           string
+	Description   string
+	Visibility    Visibility
+	Archived      bool
+	IssuesEnabled bool
+	// DefaultBranch and Head are empty in an empty repository.
+	DefaultBranch string
+	Head          string
+	// CIConfigPath is the pipeline file, where the forge lets a repository choose one.
+	CIConfigPath string
+}
+
+// State is what a survey learns of one repository.
+type State struct {
+	Repo Repo
+	// Err is set when nothing could be read; Repo then holds only Kind, Path and URL.
+	Err error
+
+	// Issues are all the open ones, newest first, confidential ones aside.
+	Issues []Issue
+	// Closed are the closed issues that SurveyRequest selects, each once.
+	Closed []Issue
+	// IssuesErr is set when Issues or Closed may be incomplete.
+	IssuesErr error
+
+	// Changes are the ChangesPerRepo newest open ones, without bodies; OpenChanges counts all.
+	Changes     []Change
+	OpenChanges int
+	ChangesErr  error
+
+	// Main is the CI of the default branch, scheduled and hand-started runs aside.
+	Main CI
+}
+
+// CIStatus is the verdict of a commit's checks.
+type CIStatus string
+
+// The empty CIStatus means that CI was not asked for.
+const (
+	CISuccess CIStatus = "success"
+	CIFailure CIStatus = "failure"
+	CIPending CIStatus = "pending"
+	CINone    CIStatus = "none"
+	CIUnknown CIStatus = "unknown"
+)
+
+// CI is a verdict and, for the default branch, the sorted names of the checks that failed.
+type CI struct {
+	Status CIStatus
+	Failed []string
+}
+
+// CloseReason is why an issue was closed; it is empty when the forge doesn't say.
+type CloseReason string
+
+// GitLab records no reason: there an issue is Completed when a merged MR closed it.
+const (
+	Completed  CloseReason = "completed"
+	NotPlanned CloseReason = "not_planned"
+	Duplicated CloseReason = "duplicate"
+)
+
+// Issue is an issue without its comments. Here and elsewhere a GitHub App's
+// login reads "name[bot]", and a deleted account's is empty.
+type Issue struct {
+	Number    int
+	Title     string
+	Body      string
+	URL       string
+	Author    string
+	Labels    []string
+	Open      bool
+	Reason    CloseReason
+	CreatedAt time.Time
+	UpdatedAt time.Time
+	ClosedAt  time.Time
+}
+
+// IssueRef points at one issue of a forge.
+type IssueRef struct {
+	Path   string
+	Number int
+}
+
+// Comment is a person's or a bot's comment; system notes and internal notes are never read.
+type Comment struct {
+	Author string
+	Body   string
+	URL    string
+	// Insider is the forge's cheap hint that the author belongs to the repository
+	// or closed the issue. It is good for display; CanPush decides on trust.
+	Insider   bool
+	CreatedAt time.Time
+}
+
+// Thread is an issue with all its comments, oldest first.
+type Thread struct {
+	Issue
+	Comments []Comment
+}
+
+// Event is something that an account did to an issue.
+type Event struct {
+	Actor string
+	At    time.Time
+}
+
+// Labelling is the addition of a label.
+type Labelling struct {
+	Event
+	Label string
+}
+
+// History is what happened to an issue, oldest first.
+type History struct {
+	Labellings []Labelling
+	// Edits are the changes to its title or body, ticked boxes included.
+	Edits []Event
+	// Closers are the open changes that would close it.
+	Closers []Change
+}
+
+// ChangeState is where a PR or MR stands.
+type ChangeState string
+
+// ChangeClosed means closed without a merge.
+const (
+	ChangeOpen   ChangeState = "open"
+	ChangeMerged ChangeState = "merged"
+	ChangeClosed ChangeState = "closed"
+)
+
+// Change is a pull request or a merge request.
+type Change struct {
+	Number    int
+	Title     string
+	Body      string
+	URL       string
+	Author    string
+	State     ChangeState
+	Draft     bool
+	Head      string // the commit at its tip, in a survey
+	CI        CIStatus
+	CreatedAt time.Time
+	ClosedAt  time.Time // or merged
+}
+
+// Job is a failed CI job.
+type Job struct {
+	Name string
+	URL  string
+	// Log is the end of the job's log, or the check's own summary where the forge holds no log.
+	Log    string
+	LogErr error
+}
+
+// Label is a label to create.
+type Label struct {
+	Name        string
+	Color       string // six hex digits
+	Description string
+}
+
+// Right is whether a token may do something. Some tokens can't be asked without trying.
+type Right string
+
+// The answers of Rights.
+const (
+	Allowed Right = "yes"
+	Denied  Right = "no"
+	Untold  Right = "unknown"
+)
+
+// Rights are what a token may do in one repository.
+type Rights struct {
+	FileIssues Right
+	Label      Right
+	Push       Right
+	// Advice says how to get what is denied, when the adapter knows the cause (a missing scope, say).
+	Advice string
+}
