@@ -1,0 +1,133 @@
+package markdown
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line makes text safe as one line of a terminal, a CI log or a prompt. White space is folded, and
+// no escape sequence, control or invisible character, or CI runner command gets through.
+func Line(text string) string {
+	if !isTidyASCII(text) {
+		text = oneLine(text)
+	}
+	return breakRunnerCommands(text)
+}
+
+// Lines is Line for text of many lines. It keeps newlines, tabs and indentation.
+func Lines(text string) string {
+	return breakRunnerCommands(printable(text))
+}
+
+// Snippet returns the first n characters of a body as a Line, without its HTML comments. When it
+// cuts the body, an ellipsis follows those n characters.
+func Snippet(body string, n int) string {
+	if n <= 0 {
+		return ""
+	}
+	// Reading a growing prefix keeps a huge body cheap. The margin beyond n absorbs whatever the
+	// prefix cut in half.
+	const margin = 8
+	for size := min(n, len(body))*2 + 4*margin; ; size *= 4 {
+		prefix, whole := withoutComments(body, size)
+		line := Line(prefix)
+		if length := utf8.RuneCountInString(line); whole && length <= n {
+			return line
+		} else if whole || length-margin > n {
+			return Truncate(line+ellipsis, n+1)
+		}
+	}
+}
+
+// withoutComments returns up to size bytes of body outside HTML comments, and whether that is all.
+func withoutComments(body string, size int) (prefix string, whole bool) {
+	const open, closing = "<!--", "-->"
+	var out strings.Builder
+	for {
+		room := size - out.Len()
+		start := strings.Index(body[:min(len(body), room+len(open))], open)
+		length := -1
+		if start >= 0 {
+			length = strings.Index(body[start+len("<!"):], closing)
+		}
+		if length < 0 {
+			out.WriteString(body[:min(len(body), room)])
+			return out.String(), len(body) <= room
+		}
+		out.WriteString(body[:start])
+		body = body[start+len("<!")+length+len(closing):]
+	}
+}
+
+const ellipsis = "…"
+
+// Truncate cuts text to at most n characters, the last of them an ellipsis.
+func Truncate(text string, n int) string {
+	if n <= 0 {
+		return ""
+	}
+	count, last := 0, 0
+	for i := range text {
+		if count == n {
+			return strings.TrimRight(text[:last], " ") + ellipsis
+		}
+		count, last = count+1, i
+	}
+	return text
+}
+
+func oneLine(text string) string {
+	return strings.Join(strings.Fields(printable(text)), " ")
+}
+
+// isTidyASCII reports whether text is printable ASCII with single spaces between its words.
+func isTidyASCII(text string) bool {
+	previous := byte(' ')
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == ' ' && previous == ' ' {
+			return false
+		}
+		previous = c
+	}
+	return previous != ' '
+}
+
+// breakRunnerCommands disarms GitHub's "::name::" and "##[name]". The runner compares with .NET's
+// culture rules, which skip invisible characters, so the break is a visible one. GitLab's section
+// markers need an escape sequence and a carriage return, and printable has removed both.
+func breakRunnerCommands(text string) string {
+	if strings.Count(text, ":") < 2 && !strings.Contains(text, "[") {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	colons, hashes, atStart := 0, 0, true
+	for i, r := range text {
+		if r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn, unicode.Me) {
+			out.WriteRune(r)
+			continue
+		}
+		if r == '[' && hashes >= 2 || r == ':' && colons == 1 && namesCommand(text[i+1:]) {
+			out.WriteByte(' ')
+		}
+		out.WriteRune(r)
+		colons = countIf(r == ':' && atStart, 0)
+		hashes = countIf(r == '#', hashes)
+		atStart = r == '\n' || atStart && unicode.IsSpace(r)
+	}
+	return out.String()
+}
+
+// namesCommand tells "::error::" from "::before" and "::1": a command has more colons on its line.
+func namesCommand(rest string) bool {
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.Contains(line, ":")
+}
+
+func countIf(condition bool, count int) int {
+	if condition {
+		return count + 1
+	}
+	return 0
+}

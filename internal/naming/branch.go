@@ -1,0 +1,69 @@
+package naming
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/gosimple/slug"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	namespace = "tatara/"
+	maxSlug   = 40
+	// Git stores a ref as a file, and both file systems and forges stop at 255 bytes.
+	maxTaskName = 200
+)
+
+// Branch returns tatara/<kind>-<number>-<slug>, without the slug when the title yields none.
+func Branch(kind Kind, number int, title string) string {
+	name := fmt.Sprintf("%s%s-%d", namespace, kind.orFeat(), number)
+	if s := slugOf(title, maxSlug); s != "" {
+		name += "-" + s
+	}
+	return name
+}
+
+// TaskBranch returns tatara/task-<name>. A name that is valid there stays as typed, and any other
+// becomes a slug.
+func TaskBranch(name string) (string, error) {
+	const prefix = namespace + "task-"
+	if name != "" && len(name) <= maxTaskName && validRef(prefix+name) {
+		return prefix + name, nil
+	}
+	if s := slugOf(name, maxTaskName); s != "" {
+		return prefix + s, nil
+	}
+	return "", fmt.Errorf("task name %q leaves nothing to name a branch with: use letters or digits", name)
+}
+
+// slugOf transliterates text and cuts it at a word within limit characters.
+func slugOf(text string, limit int) string {
+	// NFKC first, so that one title gives one slug however its accents were typed.
+	words := strings.FieldsFunc(slug.Make(norm.NFKC.String(text)), func(r rune) bool { return r == '-' || r == '_' })
+	s := strings.Join(words, "-")
+	if len(s) <= limit {
+		return s
+	}
+	if end := strings.LastIndexByte(s[:limit+1], '-'); end > 0 {
+		return s[:end]
+	}
+	return s[:limit]
+}
+
+// validRef applies the rules of git-check-ref-format, and also refuses characters that don't print.
+func validRef(ref string) bool {
+	if !utf8.ValidString(ref) || strings.ContainsAny(ref, ` ~^:?*[\`) || strings.HasSuffix(ref, ".") ||
+		strings.Contains(ref, "..") || strings.Contains(ref, "@{") ||
+		strings.ContainsFunc(ref, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return false
+	}
+	for part := range strings.SplitSeq(ref, "/") {
+		if part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock") {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,170 @@
+package naming
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"tatara/internal/markdown"
+)
+
+const (
+	minTitle = 12
+	maxTitle = 255
+	maxScope = 60
+	guidance = `say what changes and where, as in "Retry uploads that stall on slow links"`
+)
+
+// filler holds the words that could title any change at all.
+var filler = strings.Fields(`
+	update updates updated updating fix fixes fixed fixing bugfix hotfix change changes changed changing
+	wip misc miscellaneous chore chores tweak tweaks cleanup improve improvement improvements
+	refactor refactoring minor small various some more several few other stuff things thing
+	bug bugs issue issues code file files work progress todo tmp temp
+	a an the and or of in on to for with up
+	go golang python py java javascript js typescript ts rust ruby php c cpp csharp kotlin swift scala
+	bash shell sql html css yaml yml json markdown md node nodejs npm yarn pip cargo maven gradle make
+	makefile docker dockerfile helm terraform ansible kubernetes k8s git github gitlab ci lint linter`)
+
+// CheckTitle returns nil for a title that says enough, or else why it is weak and what a good one
+// looks like. A conventional prefix doesn't count towards it.
+func CheckTitle(title string) error {
+	if reason := weakness(subject(markdown.Line(title))); reason != "" {
+		return errors.New("the title " + reason + ": " + guidance)
+	}
+	return nil
+}
+
+func weakness(subject string) string {
+	words := slices.DeleteFunc(strings.Fields(subject), func(w string) bool { return !strings.ContainsFunc(w, isWordRune) })
+	switch {
+	case subject == "":
+		return "is empty"
+	case utf8.RuneCountInString(subject) < minTitle:
+		return fmt.Sprintf("is under %d characters", minTitle)
+	case len(words) <= 2 && !isUnspaced(subject):
+		return "has two words or fewer"
+	case onlyFiller(subject):
+		return "is only filler words"
+	}
+	return ""
+}
+
+func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// isUnspaced reports whether text has enough of a script written without spaces that counting
+// words would misjudge it.
+func isUnspaced(text string) bool {
+	const enough = 3
+	count := 0
+	for _, r := range text {
+		if unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao,
+			unicode.Khmer, unicode.Myanmar, unicode.Tibetan) {
+			count++
+		}
+	}
+	return count >= enough
+}
+
+func onlyFiller(text string) bool {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isWordRune(r) })
+	return !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(filler, w) })
+}
+
+// subject returns a one-line title without its conventional prefixes, such as "fix(api)!: ".
+func subject(title string) string {
+	for {
+		rest, found := cutPrefix(title)
+		if !found {
+			return title
+		}
+		title = rest
+	}
+}
+
+func cutPrefix(title string) (rest string, found bool) {
+	end := strings.IndexAny(title, "(!:")
+	if end < 0 {
+		return "", false
+	}
+	kind := strings.ToLower(strings.TrimSpace(title[:end]))
+	if !slices.Contains(kinds, kind) && !slices.Contains([]string{"feature", "bug", "bugfix", "hotfix", "doc", "tests", "wip"}, kind) {
+		return "", false
+	}
+	rest = title[end:]
+	if rest[0] == '(' {
+		_, rest, _ = strings.Cut(rest, ")")
+	}
+	rest, found = strings.CutPrefix(strings.TrimPrefix(rest, "!"), ":")
+	return strings.TrimSpace(rest), found
+}
+
+// ChangeTitle returns the title of a pull or merge request: the proposed one, else
+// "<kind>(<repoName>): <issueTitle>", else one built from the changed paths. It is never weak, and
+// is one line of at most 255 characters.
+func ChangeTitle(proposed string, kind Kind, repoName, issueTitle string, paths []string) string {
+	prefix := prefixOf(kind, repoName)
+	for _, candidate := range []string{
+		withOnePrefix(markdown.Line(proposed)),
+		prefix + subject(markdown.Line(issueTitle)),
+		prefix + describe(paths),
+	} {
+		if title := markdown.Truncate(markdown.Line(candidate), maxTitle); CheckTitle(title) == nil {
+			return title
+		}
+	}
+	return prefix + "implement the change that the issue asks for"
+}
+
+// withOnePrefix keeps the first of several conventional prefixes.
+func withOnePrefix(title string) string {
+	rest, _ := cutPrefix(title)
+	if !strings.HasSuffix(title, rest) || subject(title) == title {
+		return title
+	}
+	return strings.TrimSuffix(title, rest) + subject(rest)
+}
+
+func prefixOf(kind Kind, repoName string) string {
+	name := strings.Trim(repoName, "/")
+	name = name[strings.LastIndexByte(name, '/')+1:]
+	scope := strings.Map(func(r rune) rune {
+		if isWordRune(r) || strings.ContainsRune("-_.", r) {
+			return r
+		}
+		return -1
+	}, markdown.Line(markdown.Truncate(name, maxScope)))
+	if scope == "" {
+		return string(kind.orFeat()) + ": "
+	}
+	return fmt.Sprintf("%s(%s): ", kind.orFeat(), scope)
+}
+
+// describe names one or two changed files, or the first of many and the folder that they share.
+func describe(paths []string) string {
+	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
+	paths = slices.DeleteFunc(paths, func(p string) bool { return strings.TrimSpace(p) == "" })
+	switch len(paths) {
+	case 0:
+		return ""
+	case 1:
+		return "revise the file " + paths[0]
+	}
+	dir := path.Dir(paths[0])
+	for dir != path.Dir(dir) && !strings.HasPrefix(paths[len(paths)-1], dir+"/") {
+		dir = path.Dir(dir)
+	}
+	others := fmt.Sprintf("%d other files", len(paths)-1)
+	if len(paths) == 2 {
+		others = strings.TrimPrefix(paths[1], dir+"/")
+	}
+	text := fmt.Sprintf("revise %s and %s", strings.TrimPrefix(paths[0], dir+"/"), others)
+	if dir != path.Dir(dir) {
+		text += " in " + dir
+	}
+	return text
+}
