@@ -1,0 +1,67 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+)
+
+// bytesPerToken turns sizes into usage that looks like a real run's.
+const bytesPerToken = 4
+
+// writeMessage streams blocks as one assistant message.
+func writeMessage(w http.ResponseWriter, r Request, serial int, blocks []block) {
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(event, fields string, args ...any) {
+		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", event, event, fmt.Sprintf(fields, args...))
+	}
+
+	input, cached := len(r.Raw)/bytesPerToken, 0
+	if r.Step > 0 {
+		cached = input * 3 / 4
+	}
+	send("message_start", `,"message":{"id":"msg_%d","type":"message","role":"assistant","model":%s,"content":[],`+
+		`"usage":{"input_tokens":%d,"cache_read_input_tokens":%d,"output_tokens":1}}`,
+		serial, quote(r.Model), input-cached, cached)
+
+	stop, written := "end_turn", 0
+	for i, b := range blocks {
+		if b.Type == "tool_use" {
+			stop = "tool_use"
+			send("content_block_start", `,"index":%d,"content_block":{"type":"tool_use","id":"toolu_%d_%d","name":%s,"input":{}}`,
+				i, serial, i, quote(b.Name))
+			send("content_block_delta", `,"index":%d,"delta":{"type":"input_json_delta","partial_json":%s}`, i, quote(string(b.Input)))
+		} else {
+			send("content_block_start", `,"index":%d,"content_block":{"type":"text","text":""}`, i)
+			send("content_block_delta", `,"index":%d,"delta":{"type":"text_delta","text":%s}`, i, quote(b.Text))
+		}
+		send("content_block_stop", `,"index":%d`, i)
+		written += len(b.Text) + len(b.Input)
+	}
+	send("message_delta", `,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, stop, 1+written/bytesPerToken)
+	send("message_stop", "")
+}
+
+var errorTypes = map[int]string{
+	http.StatusBadRequest:      "invalid_request_error",
+	http.StatusUnauthorized:    "authentication_error",
+	http.StatusForbidden:       "permission_error",
+	http.StatusNotFound:        "not_found_error",
+	http.StatusTooManyRequests: "rate_limit_error",
+	529:                        "overloaded_error",
+}
+
+func writeError(w http.ResponseWriter, status int) {
+	kind, ok := errorTypes[status]
+	if !ok {
+		kind = "api_error"
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":"the stand-in model answered %d"}}`, kind, status)
+}
+
+func quote(text string) []byte {
+	quoted, _ := json.Marshal(text) // a string always marshals
+	return quoted
+}

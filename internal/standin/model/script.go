@@ -1,0 +1,128 @@
+package model
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A Script is what the model does in one conversation, a step for each
+// request. The step is derived from the conversation, so any number of runs
+// can replay a script, also at once. Past its last step it says "Done.".
+type Script struct {
+	match string
+	steps []Step
+}
+
+// Lead scripts every conversation that no Agent script matches.
+func Lead(steps ...Step) Script { return Script{steps: steps} }
+
+// Agent scripts the subagents and Workflow agents whose prompt holds match.
+func Agent(match string, steps ...Step) Script { return Script{match: match, steps: steps} }
+
+// A Step answers one request.
+type Step func(Request) reply
+
+type reply struct {
+	blocks []block
+	status int
+	hang   bool
+}
+
+// Input is a tool's input, for when no struct is at hand.
+type Input map[string]any
+
+// Say answers with text, which ends the turn.
+func Say(text string) Step {
+	return func(Request) reply { return reply{blocks: []block{{Type: "text", Text: text}}} }
+}
+
+// Call calls a tool with any input that marshals to a JSON object. An MCP tool
+// may be named bare, as "skip_brainstorm", when the request offers it.
+func Call(tool string, input any) Step {
+	encoded, err := json.Marshal(input)
+	if err != nil {
+		panic("model: input of " + tool + ": " + err.Error())
+	}
+	return func(r Request) reply {
+		name := tool
+		if i := slices.IndexFunc(r.Tools, func(t string) bool { return bare(t) == tool }); i >= 0 {
+			name = r.Tools[i]
+		}
+		return reply{blocks: []block{{Type: "tool_use", Name: name, Input: encoded}}}
+	}
+}
+
+// Dispatch calls the Agent tool. The subagent runs in the background, so an
+// Await usually follows.
+func Dispatch(subagent, prompt string) Step {
+	return Call("Agent", Input{"subagent_type": subagent, "description": "Ask " + subagent, "prompt": prompt})
+}
+
+// Workflow calls the Workflow tool with a script that runs one agent for each
+// prompt in parallel and returns their answers. An empty subagent means
+// Workflow's default kind. An Await usually follows.
+func Workflow(subagent string, prompts ...string) Step {
+	const script = `export const meta = {name: 'fan-out', description: 'Ask one agent for each prompt'}
+const options = args.subagent ? {agentType: args.subagent} : {}
+return await parallel(args.prompts.map(prompt => () => agent(prompt, options)))`
+	return Call("Workflow", Input{"script": script, "args": Input{"subagent": subagent, "prompts": prompts}})
+}
+
+// Together joins Say and Call steps into one message, whose calls claude may
+// run in parallel.
+func Together(steps ...Step) Step {
+	return func(r Request) reply {
+		var joined reply
+		for _, step := range steps {
+			joined.blocks = append(joined.blocks, step(r).blocks...)
+		}
+		return joined
+	}
+}
+
+// From computes the step from the request. It runs on the server's goroutine.
+func From(choose func(Request) Step) Step {
+	return func(r Request) reply { return choose(r)(r) }
+}
+
+// Do runs action when the step is reached, then answers with next.
+func Do(action func(), next Step) Step {
+	return func(r Request) reply {
+		action()
+		return next(r)
+	}
+}
+
+// waiting is the answer that holds a script at its step: messages that consist
+// of it are not counted.
+const waiting = "Waiting for the agents."
+
+// Await answers with next once every text has reached the model, in a tool
+// result or a notification. Until then it ends the turn and stays at this
+// step, since claude reports background agents in any number of turns.
+func Await(next Step, texts ...string) Step {
+	return func(r Request) reply {
+		if slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(r.Heard, text) }) {
+			return Say(waiting)(r)
+		}
+		return next(r)
+	}
+}
+
+// Fail answers with an HTTP error. claude's retries meet the same step again.
+func Fail(status int) Step {
+	return func(Request) reply { return reply{status: status} }
+}
+
+// Hang never answers.
+func Hang() Step {
+	return func(Request) reply { return reply{hang: true} }
+}
+
+func (s Script) answer(r Request) reply {
+	if r.Step >= len(s.steps) {
+		return Say("Done.")(r)
+	}
+	return s.steps[r.Step](r)
+}
