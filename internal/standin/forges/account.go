@@ -1,0 +1,154 @@
+package forges
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Role is an account's standing in a repository.
+type Role int
+
+// The roles, by GitHub's names. GitLab's are Guest, Reporter, Developer, Maintainer and Owner.
+const (
+	NoRole Role = iota
+	Read
+	Triage
+	Write
+	Maintain
+	Admin
+)
+
+// TokenKind is what a token is, and so what it can't do whatever its account's role.
+type TokenKind int
+
+// The kinds of token.
+const (
+	// Personal has the repo and workflow scopes on GitHub, and api on GitLab.
+	Personal TokenKind = iota
+	// ReadOnly is a fine-grained token without write permissions on GitHub, and
+	// has the read_api and read_repository scopes on GitLab.
+	ReadOnly
+	// App is the installation token of a GitHub App. Its login ends in "[bot]".
+	App
+	// Actions is the token of a GitHub Actions job, which writes only in Account.Repo.
+	Actions
+	// FineGrained is a GitHub token that reads a rollup's state but not its checks.
+	FineGrained
+	// JobToken is GitLab's CI_JOB_TOKEN, which fetches Account.Repo and can't use the API.
+	JobToken
+)
+
+// Account is a login with one token. Adding a login twice gives it two tokens.
+// A login that is only ever named as an author or actor is a stranger, with no role.
+type Account struct {
+	Login string
+	Kind  TokenKind
+	// Role holds in every repository where Repo.Grant has not said otherwise.
+	Role Role
+	// Repo is the path of the repository that an Actions token or a JobToken belongs to.
+	Repo string
+	// Token is made up when empty.
+	Token string
+}
+
+// Logins with a meaning of their own.
+const (
+	// Maintainer is an Admin of every repository, and the author or actor wherever none is named.
+	Maintainer = "maintainer"
+	// Ghost is a deleted account.
+	Ghost = "ghost"
+)
+
+const botSuffix = "[bot]"
+
+type user struct {
+	id    int
+	login string
+	role  Role
+}
+
+// AddAccount returns the account with its Login and Token filled in.
+// Apps and Actions tokens have the role Write unless another is given.
+func (s *Server) AddAccount(a Account) Account {
+	defer s.lock()()
+	if a.Kind == Actions {
+		a.Login = cmp.Or(a.Login, "github-actions")
+	}
+	if a.installed() {
+		a.Login = strings.TrimSuffix(a.Login, botSuffix) + botSuffix
+		a.Role = cmp.Or(a.Role, Write)
+	}
+	a.Login = s.enrol(a.Login)
+	u := s.user(a.Login)
+	u.role = cmp.Or(a.Role, u.role)
+	a.Token = cmp.Or(a.Token, fmt.Sprintf("standin-%s-token-%d-not-a-secret", s.Kind, s.nextID()))
+	s.tokens[a.Token] = a
+	return a
+}
+
+// installed reports whether the token is an installation's, with no user behind it.
+func (a Account) installed() bool { return a.Kind == App || a.Kind == Actions }
+
+func (s *Server) user(login string) *user { return s.users[strings.ToLower(login)] }
+
+// enrol makes sure that a login exists, and returns it as the forge spells it.
+func (s *Server) enrol(login string) string {
+	login = cmp.Or(login, Maintainer)
+	if u := s.user(login); u != nil {
+		return u.login
+	}
+	u := &user{id: s.nextID(), login: login}
+	if login == Maintainer {
+		u.role = Admin
+	}
+	s.users[strings.ToLower(login)] = u
+	return login
+}
+
+// Grant sets a login's role in this repository. NoRole takes away the account's general role.
+func (r *Repo) Grant(login string, role Role) {
+	defer r.s.lock()()
+	r.roles[r.s.user(r.s.enrol(login))] = role
+}
+
+func (r *Repo) roleOf(login string) Role {
+	u := r.s.user(login)
+	if u == nil {
+		return NoRole
+	}
+	if role, granted := r.roles[u]; granted {
+		return role
+	}
+	return u.role
+}
+
+// role is what a token's account is in the repository, as far as the token reaches.
+func (r *Repo) role(a Account) Role {
+	if (a.Kind == Actions || a.Kind == JobToken) && r.s.find(a.Repo) != r {
+		return NoRole
+	}
+	return r.roleOf(a.Login)
+}
+
+func (r *Repo) visibleTo(a Account) bool {
+	return r.spec.Visibility == Public || r.spec.Visibility == Internal && a.Login != "" && !a.installed() || r.role(a) > NoRole
+}
+
+// shows reports whether an account may read one part of the repository.
+func (r *Repo) shows(a Account, part Part) bool {
+	switch role := r.role(a); {
+	case !r.visibleTo(a), part == IssuesPart && r.spec.IssuesOff:
+		return false
+	case r.s.Kind == GitHub, role > Read:
+		return true
+	case role == Read:
+		return part == IssuesPart || r.spec.Visibility != Private
+	}
+	return r.spec.MembersOnly&part == 0
+}
+
+// writable reports whether the token itself allows writes here. The account's role may still forbid some.
+func (r *Repo) writable(a Account) bool {
+	return a.Login != "" && a.Kind != ReadOnly && a.Kind != JobToken && (!a.installed() || r.role(a) >= Write)
+}
