@@ -1,0 +1,95 @@
+// Package marker defines what tatara stores on a forge, which is its only
+// database: the hidden marker in each text that it posts, and its labels.
+package marker
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Kind is the sort of write that a marker identifies.
+type Kind string
+
+// The writes that tatara makes.
+const (
+	Proposal Kind = "proposal"
+	Comment  Kind = "comment"
+	Change   Kind = "change"
+	Decline  Kind = "decline"
+)
+
+// Marker identifies one write. It means something only in text that the bot wrote.
+type Marker struct {
+	Kind Kind
+	ID   string
+	// Systemic and Span are a proposal's group and the repositories that it was planned for.
+	Systemic string
+	Span     []string
+	// Issue is the issue that a change closes.
+	Issue int
+}
+
+// Appendix is the line that parts the agent's text from what tatara adds to a proposal.
+const Appendix = "<!-- tatara:appendix -->"
+
+// String renders the marker. It goes on the first line of a text, so that no
+// copy further down, in a code fence say, can be taken for it.
+func (m Marker) String() string {
+	fields := fmt.Sprintf("kind=%s id=%s", m.Kind, m.ID)
+	if m.Systemic != "" {
+		fields += fmt.Sprintf(" systemic=%s span=%s", m.Systemic, strings.Join(m.Span, ","))
+	}
+	if m.Issue != 0 {
+		fields += fmt.Sprintf(" issue=%d", m.Issue)
+	}
+	return "<!-- tatara:v1 " + fields + " -->"
+}
+
+var line = regexp.MustCompile(`(?m)^<!-- tatara:v1 ([^\r\n>]*) -->`)
+
+// Parse returns the first marker that starts a line, or the zero Marker. It
+// passes over fields that it doesn't know, so later releases may add some.
+func Parse(text string) Marker {
+	var m Marker
+	if !strings.Contains(text, "<!-- tatara:") {
+		return m
+	}
+	match := line.FindStringSubmatch(text)
+	if match == nil {
+		return m
+	}
+	for field := range strings.FieldsSeq(match[1]) {
+		switch key, value, _ := strings.Cut(field, "="); key {
+		case "kind":
+			m.Kind = Kind(value)
+		case "id":
+			m.ID = value
+		case "systemic":
+			m.Systemic = value
+		case "span":
+			m.Span = strings.Split(value, ",")
+		case "issue":
+			m.Issue, _ = strconv.Atoi(value)
+		}
+	}
+	return m
+}
+
+// Split parts a proposal's body at its last Appendix line.
+func Split(body string) (text, appendix string) {
+	at := strings.LastIndex(body, "\n"+Appendix)
+	if at < 0 {
+		return body, ""
+	}
+	return body[:at], body[at+1+len(Appendix):]
+}
+
+// ID derives a short, stable identifier from its parts.
+func ID(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,150 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// git passes on only what finds programs, proxies and certificates. The user's
+// git settings stay out: they can name filters, hooks and other hosts for a URL.
+var inherited = []string{
+	"PATH", "GIT_EXEC_PATH", "DEVELOPER_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
+}
+
+// call is one run of git on a store.
+type call struct {
+	args  []string
+	stdin []byte
+	env   []string
+	// workTree and index, when set, are the folder and the index file to work on.
+	workTree, index string
+	// remote adds the token. No such call has a workTree, so none reads a file that the agent wrote.
+	remote bool
+}
+
+func (s *store) git(ctx context.Context, args ...string) (string, error) {
+	out, err := s.run(ctx, call{args: args})
+	return strings.TrimSpace(string(out)), err
+}
+
+func (s *store) run(ctx context.Context, c call) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "git", c.args...)
+	cmd.Dir, cmd.Env, cmd.Stdin = s.dir, s.environment(c), bytes.NewReader(c.stdin)
+	if c.workTree != "" {
+		cmd.Dir = c.workTree
+	}
+	// git leaves its HTTP helper running when only git itself is killed.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return out, fmt.Errorf("git %s: %s", c.args[0], strings.Join(strings.Fields(string(exit.Stderr)), " "))
+	}
+	return out, err
+}
+
+func (s *store) environment(c call) []string {
+	env := append([]string{"HOME=" + s.dir, "GIT_DIR=" + s.dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_ATTR_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, c.env...)
+	for _, name := range inherited {
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	if c.workTree != "" {
+		env = append(env, "GIT_WORK_TREE="+c.workTree)
+	}
+	if c.index != "" {
+		env = append(env, "GIT_INDEX_FILE="+c.index)
+	}
+	settings := [][2]string{
+		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"core.fsync", "none"},
+		{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"fetch.unpackLimit", "1"},
+		{"http.followRedirects", "false"}, {"http.lowSpeedLimit", "100"}, {"http.lowSpeedTime", "120"},
+	}
+	if c.remote && s.source.Token != "" {
+		// Both forges take any user name. In the environment the token is in no argument, URL or file.
+		basic := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + s.source.Token))
+		settings = append(settings, [2]string{"http." + s.source.URL + ".extraHeader", "Authorization: Basic " + basic})
+	}
+	for i, setting := range settings {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
+	}
+	return append(env, fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)))
+}
+
+// object is a git object; a missing one is the zero value.
+type object struct {
+	kind    string
+	size    int64
+	content []byte
+}
+
+// objects reads many objects with one git: their contents with --batch, only their sizes with --batch-check.
+func (s *store) objects(ctx context.Context, mode string, names []string) ([]object, error) {
+	out, err := s.run(ctx, call{args: []string{"cat-file", mode + "=%(objecttype) %(objectsize)"}, stdin: []byte(strings.Join(names, "\n") + "\n")})
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]object, len(names))
+	for i := range objects {
+		var header []byte
+		header, out, _ = bytes.Cut(out, []byte("\n"))
+		kind, digits, _ := strings.Cut(string(header), " ")
+		size, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil {
+			continue // "NAME missing"
+		}
+		if objects[i] = (object{kind: kind, size: size}); mode == "--batch" {
+			objects[i].content, out = out[:size], out[size+1:]
+		}
+	}
+	return objects, nil
+}
+
+// retry runs a step that is safe to repeat. git tells a passing fault from a
+// lasting one only in prose, so every failure gets the same few tries.
+func retry(ctx context.Context, step func() error) (err error) {
+	for _, wait := range []time.Duration{0, 250 * time.Millisecond, time.Second, 3 * time.Second} {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(wait):
+		}
+		if err = step(); err == nil || errors.Is(err, ErrBranchTaken) {
+			break
+		}
+	}
+	return err
+}
+
+var gitVersion = regexp.MustCompile(`(\d+)\.(\d+)\S*`)
+
+// GitVersion returns the version of git, and an error when it is missing or too old.
+func GitVersion(ctx context.Context) (string, error) {
+	out, err := exec.CommandContext(ctx, "git", "version").Output()
+	match := gitVersion.FindStringSubmatch(string(out))
+	if err != nil || match == nil {
+		return "", errors.New("git is not on PATH: install git 2.32 or later")
+	}
+	major, _ := strconv.Atoi(match[1])
+	minor, _ := strconv.Atoi(match[2])
+	if major < 2 || major == 2 && minor < 32 {
+		return match[0], fmt.Errorf("git %s is too old: install 2.32 or later", match[0])
+	}
+	return match[0], nil
+}

@@ -1,0 +1,238 @@
+// Package workspace keeps a run's git checkouts. Each repository has a private
+// store that only tatara's own git commands use, apart from the files that the agent sees.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Source is a repository at the commit that the survey saw.
+type Source struct {
+	// Folder is where its checkout goes, relative to the workspace's Dir.
+	Folder string
+	URL    string
+	Token  string
+	Branch string
+	Head   string
+}
+
+// Workspace is a temporary folder with the checkouts of one run.
+type Workspace struct {
+	root   string
+	mu     sync.Mutex
+	stores map[string]*store
+}
+
+type store struct {
+	// mu is held for a whole operation, so each commit is fetched once however many ask.
+	mu      sync.Mutex
+	source  Source
+	dir     string
+	fetched map[string]bool
+	// checkedOut is the commit in the checkout, once there is one.
+	checkedOut string
+}
+
+// New creates an empty workspace.
+func New() (*Workspace, error) {
+	root, err := os.MkdirTemp("", "tatara-")
+	if err != nil {
+		return nil, err
+	}
+	w := &Workspace{root: root, stores: map[string]*store{}}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil {
+		w.root = resolved
+	}
+	if err := errors.Join(os.Mkdir(w.Dir(), 0o700), os.Mkdir(w.Private(), 0o700), os.Mkdir(w.Scratch(), 0o700)); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// Dir is the agent's working folder, the parent of all checkouts.
+func (w *Workspace) Dir() string { return filepath.Join(w.root, "work") }
+
+// Private is the folder that the agent must never reach.
+func (w *Workspace) Private() string { return filepath.Join(w.root, "own") }
+
+// Scratch is for claude's own settings and temporary files.
+func (w *Workspace) Scratch() string { return filepath.Join(w.root, "tmp") }
+
+// Close removes the workspace.
+func (w *Workspace) Close() error {
+	if os.RemoveAll(w.root) == nil {
+		return nil
+	}
+	// Build tools leave read-only folders behind.
+	_ = filepath.WalkDir(w.root, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(w.root)
+}
+
+// open returns the locked store of a source.
+func (w *Workspace) open(ctx context.Context, source Source) (*store, error) {
+	w.mu.Lock()
+	s := w.stores[source.URL]
+	if s == nil {
+		s = &store{fetched: map[string]bool{}}
+		w.stores[source.URL] = s
+	}
+	w.mu.Unlock()
+	s.mu.Lock()
+	s.source = source
+	if s.dir == "" {
+		if err := s.create(ctx, w.Private()); err != nil {
+			s.dir = ""
+			s.mu.Unlock()
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *store) create(ctx context.Context, parent string) (err error) {
+	if s.source.Head == "" {
+		return errors.New("the repository has no commits")
+	}
+	if s.dir, err = os.MkdirTemp(parent, "git-"); err != nil {
+		return err
+	}
+	args := []string{"init", "--quiet", "--bare", "--template="}
+	if len(s.source.Head) == 64 {
+		args = append(args, "--object-format=sha256")
+	}
+	if _, err := s.git(ctx, args...); err != nil {
+		return err
+	}
+	if err := os.Mkdir(filepath.Join(s.dir, "info"), 0o700); err != nil {
+		return err
+	}
+	// With no conversion either way, a file that nobody touched never shows in a diff.
+	return os.WriteFile(filepath.Join(s.dir, "info", "attributes"), []byte("* -text -ident -filter !eol !diff !merge !working-tree-encoding\n"), 0o600)
+}
+
+var objectName = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// fetch brings in one commit without its history.
+func (s *store) fetch(ctx context.Context, commit string) error {
+	if !objectName.MatchString(commit) {
+		return fmt.Errorf("%q is not a full commit id", commit)
+	}
+	if s.fetched[commit] {
+		return nil
+	}
+	err := retry(ctx, func() error {
+		_, err := s.run(ctx, call{remote: true, args: []string{"fetch", "--quiet", "--depth=1", "--no-tags", "--", s.source.URL, commit}})
+		return err
+	})
+	s.fetched[commit] = err == nil
+	return err
+}
+
+// Checkout puts a repository's files beneath Dir, once, and returns their folder.
+func (w *Workspace) Checkout(ctx context.Context, source Source) (string, error) {
+	s, err := w.open(ctx, source)
+	if err != nil {
+		return "", err
+	}
+	defer s.mu.Unlock()
+	if s.checkedOut != "" {
+		return filepath.Join(w.Dir(), source.Folder), nil
+	}
+	if err := s.fetch(ctx, source.Head); err != nil {
+		return "", err
+	}
+	dir, err := w.folder(source)
+	if err != nil {
+		return "", err
+	}
+	if _, err := s.run(ctx, call{workTree: dir, args: []string{"read-tree", "--reset", "-u", source.Head}}); err != nil {
+		return "", err
+	}
+	s.checkedOut = source.Head
+	return dir, nil
+}
+
+// folder makes sure of a checkout's folder. An agent with a shell can plant a
+// link there, through which tatara would read or write outside the sandbox.
+func (w *Workspace) folder(source Source) (string, error) {
+	root, err := os.OpenRoot(w.Dir())
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(source.Folder, 0o700); err != nil {
+		return "", err
+	}
+	dir := filepath.Join(w.Dir(), source.Folder)
+	if resolved, err := filepath.EvalSymlinks(dir); err != nil || resolved != dir {
+		return "", fmt.Errorf("the folder %s was replaced by a link", source.Folder)
+	}
+	return dir, nil
+}
+
+// CheckoutForEditing also gives the checkout a .git of its own, so that the
+// agent can use git. tatara never runs git on that one again.
+func (w *Workspace) CheckoutForEditing(ctx context.Context, source Source) error {
+	dir, err := w.Checkout(ctx, source)
+	if err != nil {
+		return err
+	}
+	s, err := w.open(ctx, source)
+	if err != nil {
+		return err
+	}
+	defer s.mu.Unlock()
+	own := &store{dir: filepath.Join(dir, ".git")}
+	if err := os.CopyFS(own.dir, os.DirFS(s.dir)); err != nil {
+		return err
+	}
+	branch := "refs/heads/" + source.Branch
+	for _, args := range [][]string{{"update-ref", branch, source.Head}, {"symbolic-ref", "HEAD", branch}, {"config", "core.bare", "false"}} {
+		if _, err := own.git(ctx, args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// File is a file or a folder at some commit.
+type File struct {
+	Dir     bool
+	Content []byte
+}
+
+// File reads a path at a commit. The error is fs.ErrNotExist when there is no such path.
+func (w *Workspace) File(ctx context.Context, source Source, commit, path string) (File, error) {
+	s, err := w.open(ctx, source)
+	if err != nil {
+		return File{}, err
+	}
+	defer s.mu.Unlock()
+	if err := s.fetch(ctx, commit); err != nil {
+		return File{}, err
+	}
+	if strings.ContainsAny(path, "\r\n\x00") {
+		return File{}, fs.ErrNotExist
+	}
+	found, err := s.objects(ctx, "--batch", []string{commit + ":" + path})
+	if err != nil {
+		return File{}, err
+	}
+	if found[0].kind == "" {
+		return File{}, fs.ErrNotExist
+	}
+	return File{Dir: found[0].kind != "blob", Content: found[0].content}, nil
+}
