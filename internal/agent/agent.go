@@ -1,0 +1,173 @@
+// Package agent runs the claude program under a pseudo-terminal, confined to
+// one folder and one MCP server, and reports what it did and what it cost.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Efforts are the reasoning levels that claude knows, lowest first.
+var Efforts = []string{"low", "medium", "high", "xhigh", "max"}
+
+// The limits that can end a run, to be matched with errors.Is.
+var (
+	ErrBudget   = errors.New("the agent spent its budget")
+	ErrDeadline = errors.New("the agent ran out of time")
+)
+
+// ResultSizeKey is the field of an MCP tool's _meta that says how many
+// characters its results may have. Without it, a result over 50,000 reaches
+// the model as a preview and the name of a file.
+const ResultSizeKey = "anthropic/maxResultSizeChars"
+
+// A Spec describes one run.
+type Spec struct {
+	// Program is the path of claude.
+	Program string
+	// Environ is tatara's whole environment. Only an allow-list is passed on.
+	Environ []string
+	// Dir is claude's working folder, and all that its file tools reach.
+	// Checkouts may appear beneath it at any time. It must not be a checkout
+	// itself, since the sandbox puts placeholder files in it.
+	Dir string
+	// Scratch is a private folder outside Dir, which the caller removes.
+	Scratch string
+
+	System, Prompt string
+	// Model and Effort are claude's own when empty.
+	Model, Effort string
+	// Timeout and MaxBudgetUSD set no limit when zero.
+	Timeout      time.Duration
+	MaxBudgetUSD float64
+
+	Subagents []Subagent
+	Server    Server
+
+	// Internet adds WebSearch and WebFetch.
+	Internet bool
+	// Edit gives Edit, Write and Bash to the lead, to Workflow's default
+	// agents, and to the Subagents that ask for them.
+	Edit bool
+	// Sandbox confines the shell that Edit gives.
+	Sandbox bool
+	// Hidden are more paths that the sandboxed shell can neither read nor write.
+	Hidden []string
+
+	// OnEvent is called on Run's goroutine.
+	OnEvent func(Event)
+}
+
+// A Subagent is a kind of agent that the lead can dispatch.
+type Subagent struct {
+	Name, Description, Prompt string
+	Edit                      bool
+}
+
+// A Server is the run's MCP server, on stdio. Its tools are named bare.
+type Server struct {
+	Name, Command string
+	Args          []string
+	// Env holds KEY=value pairs.
+	Env []string
+	// Read tools are for every agent, and Act tools for the lead only. Final
+	// tools are the Act tools whose success ends the run.
+	Read, Act, Final []string
+}
+
+// An Event is what the agent is doing: a tool call with a short detail, or,
+// with no Tool, a notice. Detail is the model's text, and so untrusted.
+type Event struct {
+	Tool, Detail string
+	Subagent     bool
+}
+
+// A Result is filled as far as it is known, also when the run fails.
+type Result struct {
+	LastWords string
+	CostUSD   float64
+	// InputTokens leaves out CachedTokens, which were read from the cache.
+	InputTokens, OutputTokens, CachedTokens int64
+	Model, SignIn                           string
+}
+
+// Run runs claude to its end. Nothing that it started is alive afterwards.
+// When ctx ends first, the error is ctx's cause.
+func Run(ctx context.Context, spec Spec) (Result, error) {
+	// claude only warns about a level that it doesn't know.
+	if spec.Effort != "" && !slices.Contains(Efforts, spec.Effort) {
+		return Result{}, fmt.Errorf("unknown effort %q: use one of %s", spec.Effort, strings.Join(Efforts, ", "))
+	}
+	if spec.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, spec.Timeout,
+			fmt.Errorf("%w after %s: raise agent.timeout, or lower agent.effort", ErrDeadline, spec.Timeout))
+		defer cancel()
+	}
+	user := loadUser(spec.Environ)
+	cmd, err := command(ctx, spec, user)
+	if err != nil {
+		return Result{}, err
+	}
+	claude, err := start(cmd, spec.Edit)
+	if err != nil {
+		return Result{}, cannotStart(spec.Program, err)
+	}
+
+	t := newTranscript(spec, user)
+	cut, err := follow(ctx, claude, t)
+	claude.stop(func(line string) { _ = t.read(line) }) // the outcome is known; only the cost is still of use
+	user.forget(t.session)
+	unlockCaches(spec)
+
+	switch {
+	case err != nil:
+	case cut:
+		err = t.verdict(nil)
+	case t.session == "":
+		// An old claude rejects the flags before it says which version it is.
+		if _, err = Version(ctx, spec.Program, spec.Environ); err == nil {
+			err = t.verdict(claude.exit)
+		}
+	default:
+		err = t.verdict(claude.exit)
+	}
+	return t.result, err
+}
+
+// exitGrace is how long claude may linger when it has nothing left to do.
+const exitGrace = 5 * time.Second
+
+// follow reads claude's output until it exits, the run must fail, or its work
+// is over and it is to be cut short. Silence alone proves nothing: a lead can
+// be quiet for half an hour while its agents work.
+func follow(ctx context.Context, claude *process, t *transcript) (cut bool, err error) {
+	var lingering <-chan time.Time
+	for {
+		select {
+		case line, ok := <-claude.lines:
+			if !ok {
+				return false, nil
+			}
+			if err := t.read(line); err != nil {
+				return true, err
+			}
+			switch {
+			case t.final && t.background > 0:
+				return true, nil // or their results would wake the lead again
+			case !t.settled():
+				lingering = nil
+			case lingering == nil:
+				lingering = time.After(exitGrace)
+			}
+		case <-lingering:
+			return true, nil
+		case <-ctx.Done():
+			return true, context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,133 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// tuning is what claude can only be told through its environment.
+var tuning = env{
+	// "@path" in an issue title would attach that file. This also drops the
+	// listing of skills from the lead's requests.
+	"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+	"CLAUDE_CODE_DISABLE_CLAUDE_MDS":  "1",
+	"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+
+	"DISABLE_AUTOUPDATER":                  "1",
+	"CLAUDE_CODE_SKIP_MCP_DEBUG_LOG_FILES": "1",
+
+	// Only the run's own subagents exist.
+	"CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS": "1",
+	"CLAUDE_CODE_FORK_SUBAGENT":               "0",
+	// Agent calls of one message still run in parallel, but answer together:
+	// in the background, each answer would cost the lead another request.
+	"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+	// The default follows the number of cores, though agents mostly wait.
+	"CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS": "8",
+
+	// The run's deadline is the only limit on a workflow or a slow MCP call.
+	"CLAUDE_CODE_PRINT_BG_WAIT_CEILING_MS": "0",
+	"CLAUDE_CODE_MCP_TOOL_IDLE_TIMEOUT":    "0",
+	"BASH_DEFAULT_TIMEOUT_MS":              "600000",
+	"BASH_MAX_TIMEOUT_MS":                  "1800000",
+	"MAX_MCP_OUTPUT_TOKENS":                "100000",
+
+	// A tool that had to be looked up first would make a skip cost two requests.
+	"ENABLE_TOOL_SEARCH": "false",
+	// Short tool descriptions for older models too.
+	"CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT": "1",
+	// Workflow's default agents would be sent 7 KB on skills that they can't use.
+	"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1",
+}
+
+// command writes the run's files to Scratch and returns claude's command line.
+func command(ctx context.Context, spec Spec, u user) (*exec.Cmd, error) {
+	e := u.env.allowed()
+	maps.Copy(e, tuning)
+	e["CLAUDE_CODE_TMPDIR"] = spec.tempDir()
+	config := newSettings(spec, u)
+	if spec.Edit {
+		maps.Copy(e, toolchainEnv(u.env))
+	}
+	if spec.sandboxed() {
+		if err := CheckSandbox(ctx, spec.Environ); err != nil {
+			return nil, err
+		}
+		var err error
+		if config.Sandbox, err = newSandbox(spec, u); err != nil {
+			return nil, err
+		}
+		maps.Copy(e, cacheEnv(u, spec.cacheDir()))
+	}
+
+	args := []string{
+		"--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence",
+		// Leaves out the user's and the checkouts' settings, hooks, plugins and
+		// servers, and confines the file tools to Dir.
+		"--restricted", "--strict-mcp-config",
+		// Whatever the settings don't allow is refused, never asked about.
+		"--permission-mode", "dontAsk",
+		"--tools", strings.Join(spec.leadTools(), ","),
+	}
+	if spec.Model != "" {
+		args = append(args, "--model="+spec.Model)
+	}
+	if spec.Effort != "" {
+		args = append(args, "--effort", spec.Effort)
+	}
+	if spec.MaxBudgetUSD > 0 {
+		args = append(args, "--max-budget-usd", strconv.FormatFloat(spec.MaxBudgetUSD, 'f', -1, 64))
+	}
+	files, err := writeFiles(spec, config)
+	if err != nil {
+		return nil, fmt.Errorf("preparing claude's files: %w", err)
+	}
+
+	cmd := exec.Command(spec.Program, append(args, files...)...)
+	cmd.Dir, cmd.Env = spec.Dir, e.list()
+	cmd.Stdin = strings.NewReader(spec.Prompt) // it can be too long for an argument
+	return cmd, nil
+}
+
+func (s Spec) sandboxed() bool  { return s.Edit && s.Sandbox }
+func (s Spec) tempDir() string  { return filepath.Join(s.Scratch, "tmp") }
+func (s Spec) cacheDir() string { return filepath.Join(s.Scratch, "cache") }
+func (s Spec) filesDir() string { return filepath.Join(s.Scratch, "claude") }
+
+// writeFiles returns the flags that name the files it wrote.
+func writeFiles(spec Spec, config settings) ([]string, error) {
+	for _, dir := range []string{spec.filesDir(), spec.tempDir(), spec.cacheDir()} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return nil, err
+		}
+	}
+	var args []string
+	for _, file := range []struct {
+		flag string
+		data []byte
+	}{
+		{"system-prompt-file", []byte(spec.System)},
+		{"settings", encode(config)},
+		{"agents", encode(subagentDefinitions(spec))},
+		{"mcp-config", encode(newMCPConfig(spec.Server))},
+	} {
+		path := filepath.Join(spec.filesDir(), file.flag)
+		if err := os.WriteFile(path, file.data, 0o600); err != nil {
+			return nil, err
+		}
+		args = append(args, "--"+file.flag, path)
+	}
+	return args, nil
+}
+
+func encode[T settings | mcpConfig | map[string]subagentDefinition](value T) []byte {
+	data, _ := json.Marshal(value) // these types hold nothing that can't be encoded
+	return data
+}

@@ -1,0 +1,127 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// A record is one line of claude's stream-json output. Its type and subtype
+// say which fields are set.
+type record struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+
+	// system/init
+	Session   string        `json:"session_id"`
+	Version   string        `json:"claude_code_version"`
+	Model     string        `json:"model"`
+	KeySource string        `json:"apiKeySource"`
+	Sandboxed bool          `json:"sandbox_enabled"`
+	Servers   []serverState `json:"mcp_servers"`
+
+	// system/api_retry; Status is 0 when there was no answer
+	Attempt    int    `json:"attempt"`
+	MaxRetries int    `json:"max_retries"`
+	Status     int    `json:"error_status"`
+	Error      string `json:"error"`
+
+	// system/background_tasks_changed
+	Tasks []struct{} `json:"tasks"`
+
+	// system/task_progress
+	Workflow []workflowAgent `json:"workflow_progress"`
+
+	// assistant and user; Parent is set for a subagent
+	Parent  string `json:"parent_tool_use_id"`
+	Message struct {
+		Content []block `json:"content"`
+	} `json:"message"`
+
+	// result
+	IsError   bool                  `json:"is_error"`
+	Result    string                `json:"result"`
+	Errors    []string              `json:"errors"`
+	APIStatus int                   `json:"api_error_status"`
+	CostUSD   float64               `json:"total_cost_usd"`
+	Usage     map[string]modelUsage `json:"modelUsage"`
+}
+
+type serverState struct {
+	Name   string `json:"name"`
+	Status string `json:"status"`
+}
+
+type workflowAgent struct {
+	ID    string `json:"agentId"`
+	Label string `json:"label"`
+}
+
+type modelUsage struct {
+	Input      int64 `json:"inputTokens"`
+	Output     int64 `json:"outputTokens"`
+	CacheRead  int64 `json:"cacheReadInputTokens"`
+	CacheWrite int64 `json:"cacheCreationInputTokens"`
+}
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+
+	// tool_use
+	ID    string    `json:"id"`
+	Name  string    `json:"name"`
+	Input toolInput `json:"input"`
+
+	// tool_result
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+}
+
+// toolInput holds the inputs that can say in a few words what a call is about.
+type toolInput struct {
+	Title       string `json:"title"`
+	PRTitle     string `json:"pr_title"`
+	Description string `json:"description"`
+	Command     string `json:"command"`
+	File        string `json:"file_path"`
+	Pattern     string `json:"pattern"`
+	Query       string `json:"query"`
+	URL         string `json:"url"`
+	Skill       string `json:"skill"`
+	Reason      string `json:"reason"`
+	Repo        string `json:"repo"`
+	Number      int    `json:"number"`
+}
+
+func (in toolInput) detail(dir string) string {
+	if in.Number > 0 {
+		in.Repo += fmt.Sprintf("#%d", in.Number)
+	}
+	detail := cmp.Or(in.Title, in.PRTitle, in.Description, in.Command, in.File, in.Pattern, in.Query, in.URL, in.Skill, in.Reason, in.Repo)
+	return brief(strings.ReplaceAll(detail, dir+"/", ""), longestDetail)
+}
+
+// parseRecord reports false for the warnings that share the terminal. It takes
+// a record that has escape sequences around it or a field of an unexpected
+// type, since the model chooses some of the fields.
+func parseRecord(line string) (record, bool) {
+	var r record
+	if start := strings.Index(line, `{"`); start >= 0 && strings.TrimSpace(ansi.Strip(line[:start])) == "" {
+		_ = json.NewDecoder(strings.NewReader(line[start:])).Decode(&r)
+	}
+	return r, r.Type != ""
+}
+
+const (
+	longestDetail  = 100
+	longestMessage = 400
+)
+
+// brief returns text as one plain line of at most width cells.
+func brief(text string, width int) string {
+	return ansi.Truncate(strings.Join(strings.Fields(ansi.Strip(text)), " "), width, "…")
+}

@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	osuser "os/user"
+	"path/filepath"
+	"regexp"
+)
+
+// A user is whoever runs tatara, as claude knows them.
+type user struct {
+	// env is their whole environment, with their settings' variables on top.
+	env   env
+	login loginSettings
+}
+
+// loginSettings are the only part of the user's claude settings that a run
+// takes over: without them, some users could not reach a model.
+type loginSettings struct {
+	Model               string `json:"model,omitempty"`
+	APIKeyHelper        string `json:"apiKeyHelper,omitempty"`
+	AWSAuthRefresh      string `json:"awsAuthRefresh,omitempty"`
+	AWSCredentialExport string `json:"awsCredentialExport,omitempty"`
+	GCPAuthRefresh      string `json:"gcpAuthRefresh,omitempty"`
+}
+
+func loadUser(environ []string) user {
+	u := user{env: parseEnv(environ)}
+	var stored struct {
+		loginSettings
+		Env env `json:"env"`
+	}
+	readJSON(u.configPath("settings.json"), &stored)
+	u.login = stored.loginSettings
+	maps.DeleteFunc(stored.Env, func(_, value string) bool { return value == "" })
+	maps.Copy(u.env, stored.Env)
+	return u
+}
+
+// readJSON fills in what it can. claude too goes on without a file that is
+// missing or broken.
+func readJSON[T any](path string, into *T) {
+	if data, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(data, into)
+	}
+}
+
+func (u user) home() string { return cmp.Or(u.env["HOME"], accountHome()) }
+
+// accountHome is the home folder on record, which HOME need not name.
+func accountHome() string {
+	if account, err := osuser.Current(); err == nil {
+		return account.HomeDir
+	}
+	return "/"
+}
+
+// configPath is a path in claude's own folder.
+func (u user) configPath(names ...string) string {
+	dir := cmp.Or(u.env["CLAUDE_CONFIG_DIR"], filepath.Join(u.home(), ".claude"))
+	return filepath.Join(dir, filepath.Join(names...))
+}
+
+// signIn names the way in which claude is signed in, given the source of the
+// API key that it reports.
+func (u user) signIn(keySource string) string {
+	switch provider := u.env.provider(); {
+	case provider.name != "":
+		return provider.name
+	case keySource == "/login managed key":
+		return "Claude Console login"
+	case keySource != "" && keySource != "none":
+		return "API key (" + keySource + ")"
+	case u.env["ANTHROPIC_AUTH_TOKEN"] != "":
+		return "bearer token (ANTHROPIC_AUTH_TOKEN)"
+	case u.env["CLAUDE_CODE_OAUTH_TOKEN"] != "":
+		return "OAuth token (CLAUDE_CODE_OAUTH_TOKEN)"
+	}
+	return "stored claude login"
+}
+
+var sessionID = regexp.MustCompile(`^[0-9a-f-]{36}$`)
+
+// forget removes what a session left in claude's folder. Workflow scripts and
+// their transcripts land there even with persistence off.
+func (u user) forget(session string) {
+	if !sessionID.MatchString(session) {
+		return
+	}
+	_ = os.RemoveAll(u.configPath("session-env", session))
+	projects, _ := os.ReadDir(u.configPath("projects"))
+	for _, project := range projects {
+		dir := u.configPath("projects", project.Name(), session)
+		if _, err := os.Lstat(dir); err == nil {
+			_ = os.RemoveAll(dir)
+			_ = os.Remove(filepath.Dir(dir)) // fails unless it is empty
+		}
+	}
+}
