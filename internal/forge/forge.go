@@ -45,6 +45,9 @@ const (
 	ChangesPerRepo = 40
 	// ChangesWithCI is how many of those carry their CI state.
 	ChangesWithCI = 20
+	// ClosedByBot is how many closed issues are read for having the bot as their author, newest
+	// first: a person's token may have thousands. Those with the proposal label are all read.
+	ClosedByBot = 300
 )
 
 // Bot is the set of logins whose text counts as tatara's own.

@@ -1,0 +1,107 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	gh "github.com/google/go-github/v62/github"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/transport"
+)
+
+const changeFields = "number title url state isDraft headRefOid createdAt closedAt author " + actorFields
+
+type pullRequest struct {
+	Number                              int
+	Title, Body, URL, State, HeadRefOid string
+	IsDraft                             bool
+	CreatedAt, ClosedAt                 time.Time
+	Author                              actor
+	StatusCheckRollup                   *rollup
+}
+
+func (p *pullRequest) convert() forge.Change {
+	return forge.Change{
+		Number: p.Number, Title: p.Title, Body: p.Body, URL: p.URL, Author: p.Author.login(), Draft: p.IsDraft,
+		State: forge.ChangeState(strings.ToLower(p.State)), Head: p.HeadRefOid, CreatedAt: p.CreatedAt, ClosedAt: p.ClosedAt,
+	}
+}
+
+// changesField takes the rollup from the pull request: through commits(last: 1) it would cost 0.2 points a repository.
+func changesField(ask batch.Ask[string]) string {
+	fields := changeFields
+	if ask.Have < forge.ChangesWithCI {
+		fields += " statusCheckRollup { state }"
+	}
+	return inRepository(ask.Key, fmt.Sprintf(
+		"pullRequests(%s, states: [OPEN], orderBy: {field: CREATED_AT, direction: DESC}) { totalCount %s nodes { %s } }",
+		gql.First(ask), gql.Forward, fields))
+}
+
+func changesPage(r *repository, errs gql.Errors) batch.Page[forge.Change] {
+	return gql.Page(r.PullRequests, errs.Under("pullRequests"), func(p *pullRequest, errs gql.Errors) (forge.Change, bool) {
+		change := p.convert()
+		change.CI = p.StatusCheckRollup.status(errs.Under("statusCheckRollup"))
+		return change, true
+	})
+}
+
+// Change implements forge.Reader.
+func (c *Client) Change(ctx context.Context, repo forge.Repo, number int) (forge.Change, error) {
+	r, err := gql.Field[repository](ctx, c.graphql,
+		inRepository(repo.Path, fmt.Sprintf("pullRequest(number: %d) { body %s }", number, changeFields)))
+	if err == nil && r.Value.PullRequest == nil {
+		err = r.Errors.OrNotFound()
+	}
+	if err != nil {
+		return forge.Change{}, transport.Describe(err, "reading pull request %s#%d", repo.Path, number)
+	}
+	return r.Value.PullRequest.convert(), nil
+}
+
+// ChangesBy reads REST's list of issues. It includes pull requests, and is the
+// only list of them that can be filtered by author without the search index.
+func (c *Client) ChangesBy(ctx context.Context, repo forge.Repo, login string, since time.Time) ([]forge.Change, error) {
+	query := url.Values{
+		"creator": {login}, "state": {"all"}, "sort": {"created"}, "direction": {"desc"}, "per_page": {strconv.Itoa(batch.PageSize)},
+	}
+	var changes []forge.Change
+	for page := 1; ; page++ {
+		query.Set("page", strconv.Itoa(page))
+		var items []gh.Issue
+		if err := c.send(ctx, http.MethodGet, "repos/"+repo.Path+"/issues?"+query.Encode(), nil, &items); err != nil {
+			return nil, transport.Describe(err, "listing the pull requests of %s", repo.Path)
+		}
+		for _, item := range items {
+			if item.GetCreatedAt().Before(since) {
+				return changes, nil
+			}
+			if item.IsPullRequest() && strings.EqualFold(item.GetUser().GetLogin(), login) {
+				changes = append(changes, listedChange(&item))
+			}
+		}
+		if len(items) < batch.PageSize {
+			return changes, nil
+		}
+	}
+}
+
+func listedChange(item *gh.Issue) forge.Change {
+	change := forge.Change{
+		Number: item.GetNumber(), Title: item.GetTitle(), Body: item.GetBody(), URL: item.GetHTMLURL(),
+		Author: item.GetUser().GetLogin(), State: forge.ChangeState(item.GetState()), Draft: item.GetDraft(),
+		CreatedAt: item.GetCreatedAt().Time, ClosedAt: item.GetClosedAt().Time,
+	}
+	if item.PullRequestLinks.MergedAt != nil {
+		change.State = forge.ChangeMerged
+	}
+	return change
+}

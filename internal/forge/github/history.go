@@ -1,0 +1,90 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/transport"
+)
+
+// event is an entry of a timeline; only a labelling has a label.
+type event struct {
+	Actor     actor
+	CreatedAt time.Time
+	Label     *struct{ Name string }
+}
+
+type edit struct {
+	Editor   actor
+	EditedAt time.Time
+}
+
+// History implements forge.Reader.
+func (c *Client) History(ctx context.Context, repo forge.Repo, number int) (forge.History, error) {
+	var (
+		ref                           = forge.IssueRef{Path: repo.Path, Number: number}
+		history                       forge.History
+		events                        []event
+		eventsErr, editsErr, linksErr error
+		group                         sync.WaitGroup
+	)
+	group.Go(func() { events, eventsErr = wholeList(ctx, c, ref, timelineSelection, timelinePage) })
+	group.Go(func() { history.Edits, editsErr = wholeList(ctx, c, ref, editsSelection, editsPage) })
+	group.Go(func() { history.Closers, linksErr = wholeList(ctx, c, ref, closersSelection, closersPage) })
+	group.Wait()
+	if err := cmp.Or(eventsErr, editsErr, linksErr); err != nil {
+		return forge.History{}, transport.Describe(err, "reading the history of %s#%d", repo.Path, number)
+	}
+	for _, e := range events {
+		if done := (forge.Event{Actor: e.Actor.login(), At: e.CreatedAt}); e.Label != nil {
+			history.Labellings = append(history.Labellings, forge.Labelling{Event: done, Label: e.Label.Name})
+		} else {
+			history.Edits = append(history.Edits, done)
+		}
+	}
+	return batch.SortHistory(history), nil
+}
+
+// wholeList reads one list of an issue; selection has a verb for the paging arguments.
+func wholeList[T any](ctx context.Context, c *Client, ref forge.IssueRef, selection string, page func(*issue, gql.Errors) batch.Page[T]) ([]T, error) {
+	field := func(ask batch.Ask[forge.IssueRef]) string {
+		return inIssue(ask.Key, fmt.Sprintf(selection, gql.First(ask)))
+	}
+	return gql.Pager(c.graphql, batch.Spread{Most: 1}, field, ofIssue(page)).All(ctx, ref)
+}
+
+const timelineSelection = "timelineItems(%s, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT]) { " + gql.Forward + ` nodes {
+	... on LabeledEvent { createdAt actor ` + actorFields + ` label { name } }
+	... on RenamedTitleEvent { createdAt actor ` + actorFields + " } } }"
+
+func timelinePage(i *issue, errs gql.Errors) batch.Page[event] {
+	return gql.Whole(i.TimelineItems, errs, func(e *event) (event, bool) { return *e, true })
+}
+
+const editsSelection = "createdAt author " + actorFields +
+	" userContentEdits(%s) { " + gql.Forward + " nodes { editedAt editor " + actorFields + " } }"
+
+func editsPage(i *issue, errs gql.Errors) batch.Page[forge.Event] {
+	if i.UserContentEdits == nil && len(errs) == 0 {
+		return batch.Page[forge.Event]{}
+	}
+	return gql.Whole(i.UserContentEdits, errs, func(e *edit) (forge.Event, bool) {
+		// Once a body has been edited, its first version is listed as an edit too.
+		original := e.EditedAt.Equal(i.CreatedAt) && e.Editor == i.Author
+		return forge.Event{Actor: e.Editor.login(), At: e.EditedAt}, !original
+	})
+}
+
+const closersSelection = "closedByPullRequestsReferences(%s) { " + gql.Forward + " nodes { body " + changeFields + " } }"
+
+func closersPage(i *issue, errs gql.Errors) batch.Page[forge.Change] {
+	return gql.Whole(i.ClosedByPullRequestsReferences, errs, func(p *pullRequest) (forge.Change, bool) {
+		return p.convert(), p.State == "OPEN"
+	})
+}

@@ -1,0 +1,145 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+)
+
+const issueFields = "number title body url state stateReason createdAt updatedAt closedAt author " + actorFields +
+	" labels(first: 100) { nodes { name } }"
+
+// issue holds whatever a query selected of one.
+type issue struct {
+	Number                               int
+	Title, Body, URL, State, StateReason string
+	CreatedAt, UpdatedAt, ClosedAt       time.Time
+	Author                               actor
+	Labels                               *gql.Connection[struct{ Name string }]
+	Comments                             *gql.Connection[comment]
+	TimelineItems                        *gql.Connection[event]
+	UserContentEdits                     *gql.Connection[edit]
+	ClosedByPullRequestsReferences       *gql.Connection[pullRequest]
+}
+
+func (i *issue) convert() (forge.Issue, bool) {
+	out := forge.Issue{
+		Number: i.Number, Title: i.Title, Body: i.Body, URL: i.URL, Author: i.Author.login(),
+		Open: i.State == "OPEN", CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
+	}
+	for _, label := range i.Labels.Each() {
+		out.Labels = append(out.Labels, label.Name)
+	}
+	if !out.Open {
+		out.ClosedAt, out.Reason = i.ClosedAt, closeReasons[i.StateReason]
+	}
+	return out, true
+}
+
+var closeReasons = map[string]forge.CloseReason{
+	"COMPLETED": forge.Completed, "NOT_PLANNED": forge.NotPlanned, "DUPLICATE": forge.Duplicated,
+}
+
+func issuesField(ask batch.Ask[batch.IssueList]) string {
+	list, direction := ask.Key, "DESC"
+	if list.OldestFirst {
+		direction = "ASC"
+	}
+	// All conditions go in filterBy, so that nothing depends on how it combines with the plain arguments.
+	var filter []string
+	switch list.State {
+	case batch.Open:
+		filter = append(filter, "states: [OPEN]")
+	case batch.Closed:
+		filter = append(filter, "states: [CLOSED]")
+	}
+	if list.Label != "" {
+		filter = append(filter, "labels: ["+gql.String(list.Label)+"]")
+	}
+	if list.Author != "" {
+		filter = append(filter, "createdBy: "+gql.String(list.Author))
+	}
+	return inRepository(list.Path, fmt.Sprintf(
+		"issues(%s, filterBy: {%s}, orderBy: {field: CREATED_AT, direction: %s}) { totalCount %s nodes { %s } }",
+		gql.First(ask), strings.Join(filter, ", "), direction, gql.Forward, issueFields))
+}
+
+func issuesPage(r *repository, errs gql.Errors) batch.Page[forge.Issue] {
+	return gql.Whole(r.Issues, errs.Under("issues"), (*issue).convert)
+}
+
+// inIssue selects fields of an issue. A pull request's number finds nothing.
+func inIssue(ref forge.IssueRef, selection string) string {
+	return inRepository(ref.Path, fmt.Sprintf("issue(number: %d) { %s }", ref.Number, selection))
+}
+
+// ofIssue turns a reader of a list in an issue into one that starts at the repository.
+func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*repository, gql.Errors) batch.Page[T] {
+	return func(r *repository, errs gql.Errors) batch.Page[T] {
+		return gql.PageOf(gql.Result[issue]{Value: r.Issue, Errors: errs.Under("issue")}, page)
+	}
+}
+
+// Thread implements forge.Reader.
+func (c *Client) Thread(ctx context.Context, repo forge.Repo, number int) (forge.Thread, error) {
+	return c.Source.Thread(ctx, forge.IssueRef{Path: repo.Path, Number: number}, func(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
+		r, err := gql.Field[repository](ctx, c.graphql, inIssue(ref, issueFields))
+		if err != nil {
+			return forge.Issue{}, err
+		}
+		if r.Value.Issue == nil {
+			return forge.Issue{}, r.Errors.OrNotFound()
+		}
+		found, _ := r.Value.Issue.convert()
+		return found, r.Errors.First()
+	})
+}
+
+type comment struct {
+	Author                       actor
+	Body, URL, AuthorAssociation string
+	CreatedAt                    time.Time
+}
+
+func insider(association string) bool {
+	return association == "OWNER" || association == "MEMBER" || association == "COLLABORATOR"
+}
+
+// commentersField reads the comments, since an issue's participants leave Apps out.
+func commentersField(ask batch.Ask[forge.IssueRef]) string {
+	return inIssue(ask.Key, fmt.Sprintf("comments(%s) { %s nodes { author %s } }", gql.First(ask), gql.Forward, actorFields))
+}
+
+var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] {
+	return gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (string, bool) { return c.Author.login(), true })
+})
+
+// commentsField also asks who closed the issue, because a member whose
+// membership is private shows no association to an App.
+func commentsField(ask batch.Ask[forge.IssueRef]) string {
+	return inIssue(ask.Key, fmt.Sprintf(`comments(%s) { %s nodes { body url createdAt authorAssociation author %s } }
+		timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor %[3]s } } }`,
+		gql.Last(ask), gql.Backward, actorFields))
+}
+
+var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {
+	var closer string
+	for _, closing := range i.TimelineItems.Each() {
+		closer = closing.Actor.login()
+	}
+	page := gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (forge.Comment, bool) {
+		author := c.Author.login()
+		return forge.Comment{
+			Author: author, Body: c.Body, URL: c.URL, CreatedAt: c.CreatedAt,
+			Insider: insider(c.AuthorAssociation) || author != "" && author == closer,
+		}, true
+	})
+	slices.Reverse(page.Items)
+	return page
+})

@@ -1,0 +1,94 @@
+package gitlab
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"strconv"
+	"time"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/transport"
+)
+
+// mergeRequest is an open one, as a survey reads it.
+type mergeRequest struct {
+	IID                        int `json:"iid,string"`
+	Title, WebURL, DiffHeadSha string
+	Draft                      bool
+	CreatedAt                  time.Time
+	Author                     user
+	HeadPipeline               *pipeline
+}
+
+func changesSelection(ask batch.Ask[string]) string {
+	fields := "iid title webUrl draft diffHeadSha createdAt author { username }"
+	if ask.Have < forge.ChangesWithCI {
+		fields += " headPipeline { status }"
+	}
+	return fmt.Sprintf("mergeRequests(%s, state: opened) { count %s nodes { %s } }", gql.First(ask), gql.Forward, fields)
+}
+
+func changesField(ask batch.Ask[string]) string { return inProject(ask.Key, changesSelection(ask)) }
+
+func changesPage(p *project, errs gql.Errors) batch.Page[forge.Change] {
+	return gql.Page(p.MergeRequests, errs.Under("mergeRequests"), func(m *mergeRequest, errs gql.Errors) (forge.Change, bool) {
+		return forge.Change{
+			Number: m.IID, Title: m.Title, URL: m.WebURL, Author: m.Author.login(), State: forge.ChangeOpen, Draft: m.Draft,
+			Head: m.DiffHeadSha, CI: m.HeadPipeline.status(errs.Under("headPipeline")), CreatedAt: m.CreatedAt,
+		}, true
+	})
+}
+
+type restMergeRequest struct {
+	IID                            int
+	Title, Description, State, SHA string
+	Draft                          bool
+	Author                         user
+	WebURL                         string    `json:"web_url"`
+	CreatedAt                      time.Time `json:"created_at"`
+	ClosedAt                       time.Time `json:"closed_at"`
+	MergedAt                       time.Time `json:"merged_at"`
+}
+
+func (m restMergeRequest) convert() forge.Change {
+	// A locked merge request is being merged, and is still open.
+	change := forge.Change{
+		Number: m.IID, Title: m.Title, Body: m.Description, URL: m.WebURL, Author: m.Author.login(),
+		State: forge.ChangeOpen, Draft: m.Draft, Head: m.SHA, CreatedAt: m.CreatedAt,
+	}
+	switch m.State {
+	case "merged":
+		change.State, change.ClosedAt = forge.ChangeMerged, m.MergedAt
+	case "closed":
+		change.State, change.ClosedAt = forge.ChangeClosed, m.ClosedAt
+	}
+	return change
+}
+
+// Change implements forge.Reader.
+func (c *Client) Change(ctx context.Context, repo forge.Repo, number int) (forge.Change, error) {
+	var found restMergeRequest
+	if err := c.get(ctx, projectRoute(repo.Path)+"/merge_requests/"+strconv.Itoa(number), &found); err != nil {
+		return forge.Change{}, transport.Describe(err, "reading %s!%d", repo.Path, number)
+	}
+	return found.convert(), nil
+}
+
+// ChangesBy implements forge.Reader.
+func (c *Client) ChangesBy(ctx context.Context, repo forge.Repo, login string, since time.Time) ([]forge.Change, error) {
+	query := url.Values{"author_username": {login}, "state": {"all"}}
+	if !since.IsZero() {
+		query.Set("created_after", since.UTC().Format(time.RFC3339))
+	}
+	found, err := list[restMergeRequest](ctx, c, projectRoute(repo.Path)+"/merge_requests", query, 0)
+	var changes []forge.Change
+	for _, m := range found {
+		if (forge.Bot{login}).Is(m.Author.login()) {
+			changes = append(changes, m.convert())
+		}
+	}
+	return changes, transport.Describe(err, "listing the merge requests of %s", repo.Path)
+}

@@ -1,0 +1,154 @@
+package gitlab
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+)
+
+// Every field counts towards the complexity limit, so open issues go without those of closed ones.
+const (
+	openIssueFields = "iid title description webUrl createdAt updatedAt author { username } labels { nodes { title } }"
+	issueFields     = openIssueFields + " state closedAt mergeRequestsCount closedAsDuplicateOf { id }"
+)
+
+// issue holds whatever a query selected of one.
+type issue struct {
+	IID                               int `json:"iid,string"`
+	Title, Description, WebURL, State string
+	CreatedAt, UpdatedAt, ClosedAt    time.Time
+	Author                            user
+	Labels                            *gql.Connection[struct{ Title string }]
+	MergeRequestsCount                int
+	ClosedAsDuplicateOf               *struct{}
+	Commenters                        *gql.Connection[user]
+	Notes                             *gql.Connection[note]
+}
+
+// convert calls an issue completed when any merge request would close it; confirmCompleted checks that one was merged.
+func (i *issue) convert() (forge.Issue, bool) {
+	out := forge.Issue{
+		Number: i.IID, Title: i.Title, Body: i.Description, URL: i.WebURL, Author: i.Author.login(),
+		Open: i.State != "closed", CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
+	}
+	for _, label := range i.Labels.Each() {
+		out.Labels = append(out.Labels, label.Title)
+	}
+	if out.Open {
+		return out, true
+	}
+	if out.ClosedAt = i.ClosedAt; i.ClosedAsDuplicateOf != nil {
+		out.Reason = forge.Duplicated
+	} else if i.MergeRequestsCount > 0 {
+		out.Reason = forge.Completed
+	}
+	return out, true
+}
+
+func issuesSelection(ask batch.Ask[batch.IssueList]) string {
+	list, fields := ask.Key, issueFields
+	arguments := gql.First(ask) + ", confidential: false"
+	switch list.State {
+	case batch.Open:
+		arguments, fields = arguments+", state: opened", openIssueFields
+	case batch.Closed:
+		arguments += ", state: closed"
+	}
+	if list.Label != "" {
+		arguments += ", labelName: [" + gql.String(list.Label) + "]"
+	}
+	if list.Author != "" {
+		arguments += ", authorUsername: " + gql.String(list.Author)
+	}
+	if list.OldestFirst {
+		arguments += ", sort: CREATED_ASC"
+	}
+	// Counting takes GitLab a query of its own, so it is done once.
+	count := ""
+	if ask.Cursor == "" {
+		count = "count"
+	}
+	return fmt.Sprintf("issues(%s) { %s %s nodes { %s } }", arguments, count, gql.Forward, fields)
+}
+
+func issuesField(ask batch.Ask[batch.IssueList]) string {
+	return inProject(ask.Key.Path, issuesSelection(ask))
+}
+
+func issuesPage(p *project, errs gql.Errors) batch.Page[forge.Issue] {
+	return gql.Whole(p.Issues, errs.Under("issues"), (*issue).convert)
+}
+
+// inIssue selects fields of an issue. A confidential one comes back as null, without its text.
+func inIssue(ref forge.IssueRef, selection string) string {
+	return inProject(ref.Path, fmt.Sprintf(`issue(iid: "%d", confidential: false) { %s }`, ref.Number, selection))
+}
+
+// ofIssue turns a reader of a list in an issue into one that starts at the project.
+func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*project, gql.Errors) batch.Page[T] {
+	return func(p *project, errs gql.Errors) batch.Page[T] {
+		return gql.PageOf(gql.Result[issue]{Value: p.Issue, Errors: errs.Under("issue")}, page)
+	}
+}
+
+// Thread implements forge.Reader.
+func (c *Client) Thread(ctx context.Context, repo forge.Repo, number int) (forge.Thread, error) {
+	return c.Source.Thread(ctx, forge.IssueRef{Path: repo.Path, Number: number}, c.issue)
+}
+
+func (c *Client) issue(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
+	p, err := gql.Field[project](ctx, c.graphql, inIssue(ref, issueFields))
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	if p.Value.Issue == nil {
+		return forge.Issue{}, p.Errors.OrNotFound()
+	}
+	found := make([]forge.Issue, 1)
+	found[0], _ = p.Value.Issue.convert()
+	c.confirmCompleted(ctx, map[string][][]forge.Issue{ref.Path: {found}})
+	return found[0], p.Errors.First()
+}
+
+// IssuesBy implements forge.Reader.
+func (c *Client) IssuesBy(ctx context.Context, repo forge.Repo, login string) ([]forge.Issue, error) {
+	issues, err := c.Source.IssuesBy(ctx, repo, login)
+	c.confirmCompleted(ctx, map[string][][]forge.Issue{repo.Path: {issues}})
+	return issues, err
+}
+
+type note struct {
+	Author                            user
+	Body, URL, MaxAccessLevelOfAuthor string
+	System, Internal                  bool
+	CreatedAt                         time.Time
+	SystemNoteMetadata                struct{ Action string }
+}
+
+func commentersField(ask batch.Ask[forge.IssueRef]) string {
+	return inIssue(ask.Key, fmt.Sprintf("commenters(%s) { %s nodes { username } }", gql.First(ask), gql.Forward))
+}
+
+var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] {
+	return gql.Whole(i.Commenters, errs, func(u *user) (string, bool) { return u.login(), true })
+})
+
+func commentsField(ask batch.Ask[forge.IssueRef]) string {
+	return inIssue(ask.Key, fmt.Sprintf(
+		"notes(%s, filter: ONLY_COMMENTS) { %s nodes { body url system internal createdAt maxAccessLevelOfAuthor author { username } } }",
+		gql.Last(ask), gql.Backward))
+}
+
+var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {
+	page := gql.Whole(i.Notes, errs, func(n *note) (forge.Comment, bool) {
+		outsider := slices.Contains([]string{"", "No access", "Minimal Access", "Guest"}, n.MaxAccessLevelOfAuthor)
+		return forge.Comment{Author: n.Author.login(), Body: n.Body, URL: n.URL, Insider: !outsider, CreatedAt: n.CreatedAt}, !n.System && !n.Internal
+	})
+	slices.Reverse(page.Items)
+	return page
+})

@@ -1,0 +1,63 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	gl "gitlab.com/gitlab-org/api/client-go"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/transport"
+)
+
+// CanPush implements forge.Reader. It counts membership that is inherited from groups.
+func (c *Client) CanPush(ctx context.Context, repo forge.Repo, login string) (bool, error) {
+	if login == "" {
+		return false, nil
+	}
+	var (
+		users  []struct{ ID int64 }
+		member struct {
+			AccessLevel gl.AccessLevelValue `json:"access_level"`
+		}
+	)
+	err := c.get(ctx, "users?username="+url.QueryEscape(login), &users)
+	if err == nil && len(users) > 0 {
+		err = c.get(ctx, fmt.Sprintf("%s/members/all/%d", projectRoute(repo.Path), users[0].ID), &member)
+	}
+	if errors.Is(err, forge.ErrNotFound) {
+		return false, nil
+	}
+	return member.AccessLevel >= gl.DeveloperPermissions, transport.Describe(err, "asking what %s may do in %s", login, repo.Path)
+}
+
+// Rights implements forge.Reader. The role and the token's scopes must both allow a thing.
+func (c *Client) Rights(ctx context.Context, repo forge.Repo) (forge.Rights, error) {
+	p, err := gql.Field[project](ctx, c.graphql, inProject(repo.Path, "archived issuesEnabled userPermissions { createIssue adminIssue pushCode }"))
+	if err != nil {
+		return forge.Rights{}, transport.Describe(err, "asking what the token may do in %s", repo.Path)
+	}
+	// An OAuth token, such as a glab login, is refused here, and a fine-grained one lists no such scope.
+	var token struct{ Scopes []string }
+	told := c.get(ctx, "personal_access_tokens/self", &token) == nil && !slices.Contains(token.Scopes, "granular")
+	rights := batch.NewGrant(told, p.Value.Archived, p.Value.IssuesEnabled)
+	if told && !slices.Contains(token.Scopes, "api") {
+		rights.Deny("give the token the api scope: read_api can only read", &rights.FileIssues, &rights.Label, &rights.Push)
+	}
+	role := p.Value.UserPermissions
+	if !role.CreateIssue {
+		rights.Deny("make the token's account a member of the project", &rights.FileIssues)
+	}
+	if !role.AdminIssue {
+		rights.Deny("labelling takes the Reporter role or a higher one", &rights.Label)
+	}
+	if !role.PushCode {
+		rights.Deny("pushing a branch takes the Developer role or a higher one", &rights.Push)
+	}
+	return rights.Rights, nil
+}

@@ -1,0 +1,179 @@
+package gitlab
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/transport"
+)
+
+// usualBranch is asked for before the default branch is known; other projects take a second request.
+const usualBranch = "main"
+
+const projectFields = `fullPath description visibility archived issuesEnabled ciConfigPathOrDefault publicJobs
+	issuesAccessLevel { stringValue } mergeRequestsAccessLevel { stringValue } userPermissions { downloadCode readMergeRequest }
+	repository { rootRef tree { lastCommit { sha } } }`
+
+// project holds whatever a query selected of one.
+type project struct {
+	FullPath, Description, Visibility, CIConfigPathOrDefault string
+	Archived, IssuesEnabled                                  bool
+	PublicJobs                                               *bool
+	IssuesAccessLevel, MergeRequestsAccessLevel              struct{ StringValue string }
+	UserPermissions                                          struct{ DownloadCode, ReadMergeRequest, CreateIssue, AdminIssue, PushCode bool }
+	Repository                                               struct {
+		RootRef string
+		Tree    struct{ LastCommit struct{ Sha string } }
+	}
+	Issue  *issue
+	Issues *gql.Connection[issue]
+	// An overview's lists of issues. A fifth would pass the complexity limit.
+	Issues0, Issues1, Issues2, Issues3 *gql.Connection[issue]
+	WorkItems                          *gql.Connection[workItem]
+	MergeRequest                       *mergeRequest
+	MergeRequests                      *gql.Connection[mergeRequest]
+	Pipelines                          *gql.Connection[pipeline]
+}
+
+const overviewLists = 4
+
+// Survey implements forge.Surveyor.
+func (c *Client) Survey(ctx context.Context, req forge.SurveyRequest) []forge.State {
+	states := c.Source.Survey(ctx, req)
+	closed := map[string][][]forge.Issue{}
+	for _, state := range states {
+		closed[state.Repo.Path] = append(closed[state.Repo.Path], state.Closed)
+	}
+	c.confirmCompleted(ctx, closed)
+	return states
+}
+
+func (c *Client) overviews(ctx context.Context, paths []string, first batch.FirstPages) ([]batch.Overview, error) {
+	found, err := c.projects(ctx, paths, first)
+	if err != nil {
+		return nil, err
+	}
+	overviews := make([]batch.Overview, len(paths))
+	var group sync.WaitGroup
+	for i, path := range paths {
+		group.Go(func() {
+			result, ok := found[strings.ToLower(path)]
+			if !ok {
+				if result, overviews[i].Err = c.renamed(ctx, path, first); overviews[i].Err != nil {
+					return
+				}
+			}
+			overviews[i] = c.overview(ctx, result, len(first.Issues))
+		})
+	}
+	group.Wait()
+	for _, overview := range overviews {
+		if errors.Is(overview.Err, transport.ErrTooHeavy) {
+			return nil, overview.Err
+		}
+	}
+	c.readOtherBranches(ctx, overviews)
+	return overviews, nil
+}
+
+// projects returns those of the paths that exist today, by their lower-case path.
+func (c *Client) projects(ctx context.Context, paths []string, first batch.FirstPages) (map[string]gql.Result[project], error) {
+	selections := []string{projectFields, changesSelection(first.Changes), mainPipeline(usualBranch, jobNames)}
+	for i, ask := range first.Issues[:min(len(first.Issues), overviewLists)] {
+		selections = append(selections, fmt.Sprintf("issues%d: %s", i, issuesSelection(ask)))
+	}
+	reply, err := gql.Field[gql.Connection[project]](ctx, c.graphql, fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { %s } }",
+		gql.Strings(paths), len(paths), strings.Join(selections, "\n")))
+	found := map[string]gql.Result[project]{}
+	gql.Page(reply.Value, reply.Errors, func(p *project, errs gql.Errors) (struct{}, bool) {
+		found[strings.ToLower(p.FullPath)] = gql.Result[project]{Value: p, Errors: errs}
+		return struct{}{}, false
+	})
+	return found, err
+}
+
+// renamed finds a project that GraphQL left out: only REST follows a rename.
+func (c *Client) renamed(ctx context.Context, path string, first batch.FirstPages) (gql.Result[project], error) {
+	var moved restProject
+	if err := c.get(ctx, projectRoute(path), &moved); err != nil {
+		return gql.Result[project]{}, err
+	}
+	found, err := c.projects(ctx, []string{moved.Path}, first)
+	result := found[strings.ToLower(moved.Path)]
+	if err == nil {
+		err = result.Err()
+	}
+	return result, err
+}
+
+// overview leaves Main empty when the default branch isn't the usual one.
+func (c *Client) overview(ctx context.Context, result gql.Result[project], lists int) batch.Overview {
+	p, errs := result.Value, result.Errors
+	overview := batch.Overview{Changes: changesPage(p, errs), Repo: forge.Repo{
+		Kind: forge.GitLab, Path: p.FullPath, URL: c.Host.URL + "/" + p.FullPath, Description: p.Description,
+		Visibility: c.visibility(ctx, p), Archived: p.Archived, IssuesEnabled: p.IssuesEnabled, CIConfigPath: p.CIConfigPathOrDefault,
+	}}
+	// An empty project already has a name for its default branch.
+	if head := p.Repository.Tree.LastCommit.Sha; head != "" {
+		overview.Repo.DefaultBranch, overview.Repo.Head = p.Repository.RootRef, head
+	}
+	for i, issues := range []*gql.Connection[issue]{p.Issues0, p.Issues1, p.Issues2, p.Issues3}[:min(lists, overviewLists)] {
+		overview.Issues = append(overview.Issues, gql.Whole(issues, errs.Under(fmt.Sprint("issues", i)), (*issue).convert))
+	}
+	// What a role may not see comes back as an empty list, with no error.
+	if p.MergeRequestsAccessLevel.StringValue == "DISABLED" {
+		overview.Changes = batch.Page[forge.Change]{}
+	} else if !p.UserPermissions.ReadMergeRequest {
+		overview.Changes.Err = errors.New("the token's role may not read merge requests")
+	}
+	switch {
+	case !p.UserPermissions.DownloadCode || len(errs.Under("repository")) > 0:
+		overview.Main.Status = forge.CIUnknown
+	case overview.Repo.DefaultBranch == "":
+		overview.Main.Status = forge.CINone
+	case overview.Repo.DefaultBranch == usualBranch:
+		overview.Main = mainCI(p, errs)
+	}
+	return overview
+}
+
+func (c *Client) visibility(ctx context.Context, p *project) forge.Visibility {
+	changes := p.MergeRequestsAccessLevel.StringValue
+	switch {
+	case p.Visibility != "public":
+		return forge.Private
+	case p.IssuesAccessLevel.StringValue == "PRIVATE" || changes == "PRIVATE" || p.PublicJobs != nil && !*p.PublicJobs:
+		return forge.Mixed
+	case changes == "DISABLED" && c.membersOnly(ctx, p.FullPath):
+		// Merge requests are never more open than the code, so only without them is it in doubt.
+		return forge.Mixed
+	}
+	return forge.Public
+}
+
+// membersOnly reports whether a project hides its code or its CI from the public, or may.
+func (c *Client) membersOnly(ctx context.Context, path string) bool {
+	var settings restProject
+	err := c.get(ctx, projectRoute(path), &settings)
+	return err != nil || settings.RepositoryAccess == "private" || settings.BuildsAccess == "private"
+}
+
+// readOtherBranches fills in the CI that overview left empty.
+func (c *Client) readOtherBranches(ctx context.Context, overviews []batch.Overview) {
+	var unread []*batch.Overview
+	for i, overview := range overviews {
+		if overview.Err == nil && overview.Main.Status == "" {
+			overviews[i].Main.Status = forge.CIUnknown
+			unread = append(unread, &overviews[i])
+		}
+	}
+	gql.ForEach(ctx, c.graphql, batch.Spread{Least: 10, Most: 10}, unread, func(o *batch.Overview) string {
+		return inProject(o.Repo.Path, mainPipeline(o.Repo.DefaultBranch, jobNames))
+	}, func(o *batch.Overview, p *project, errs gql.Errors) { o.Main = mainCI(p, errs) })
+}

@@ -1,0 +1,84 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/transport"
+)
+
+const lastComments = 10
+
+// Engaged implements forge.Surveyor. With an error it still returns what it learned.
+func (s *Source) Engaged(ctx context.Context, issues []forge.IssueRef, bot forge.Bot) ([]bool, error) {
+	threads, err := perIssue(ctx, s.Commenters, issues, List[forge.IssueRef, string]{Until: bot.Is})
+	engaged := make([]bool, len(issues))
+	for i, logins := range threads {
+		engaged[i] = slices.ContainsFunc(logins, bot.Is)
+	}
+	return engaged, err
+}
+
+// LastComments implements forge.Surveyor. With an error it still returns what it learned.
+func (s *Source) LastComments(ctx context.Context, issues []forge.IssueRef) ([][]forge.Comment, error) {
+	threads, err := perIssue(ctx, s.Comments, issues, List[forge.IssueRef, forge.Comment]{Limit: lastComments})
+	for _, comments := range threads {
+		slices.Reverse(comments)
+	}
+	return threads, err
+}
+
+// perIssue reads a list like the model for each issue. One that has gone since the survey has an empty list.
+func perIssue[T any](ctx context.Context, pager Pager[forge.IssueRef, T], issues []forge.IssueRef, model List[forge.IssueRef, T]) ([][]T, error) {
+	lists := make([]*List[forge.IssueRef, T], len(issues))
+	for i, ref := range issues {
+		lists[i] = new(model)
+		lists[i].Key = ref
+	}
+	pager.Finish(ctx, lists...)
+	items := make([][]T, len(issues))
+	var err error
+	for i, list := range lists {
+		if items[i] = list.Items; !errors.Is(list.Err, forge.ErrNotFound) {
+			err = cmp.Or(err, transport.Describe(list.Err, "reading the comments on %s#%d", list.Key.Path, list.Key.Number))
+		}
+	}
+	return items, err
+}
+
+// Thread reads an issue, and its comments only if the issue may be read.
+func (s *Source) Thread(ctx context.Context, ref forge.IssueRef, issue func(context.Context, forge.IssueRef) (forge.Issue, error)) (forge.Thread, error) {
+	var thread forge.Thread
+	var err error
+	if thread.Issue, err = issue(ctx, ref); err == nil {
+		thread.Comments, err = s.Comments.All(ctx, ref)
+		slices.Reverse(thread.Comments)
+	}
+	if err != nil {
+		return forge.Thread{}, transport.Describe(err, "reading %s#%d", ref.Path, ref.Number)
+	}
+	return thread, nil
+}
+
+// IssuesBy implements forge.Reader. It also looks through the newest issues of all authors: GitHub's
+// author filter has been seen to miss an App's issues, and a miss here would file one twice.
+func (s *Source) IssuesBy(ctx context.Context, repo forge.Repo, login string) ([]forge.Issue, error) {
+	own := &issueList{Key: IssueList{Path: repo.Path, Author: login}, Limit: PageSize}
+	all := &issueList{Key: IssueList{Path: repo.Path}, Limit: PageSize}
+	s.Issues.Finish(ctx, own, all)
+	if err := cmp.Or(own.Err, all.Err); err != nil {
+		return nil, transport.Describe(err, "listing the issues of %s", repo.Path)
+	}
+	issues := newestFirst(writtenBy(slices.Concat(own.Items, all.Items), forge.Bot{login}))
+	return issues[:min(len(issues), PageSize)], nil
+}
+
+// SortHistory puts a history's events in order, oldest first.
+func SortHistory(history forge.History) forge.History {
+	slices.SortStableFunc(history.Labellings, func(a, b forge.Labelling) int { return a.At.Compare(b.At) })
+	slices.SortStableFunc(history.Edits, func(a, b forge.Event) int { return a.At.Compare(b.At) })
+	return history
+}

@@ -1,0 +1,54 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/transport"
+)
+
+const (
+	logTail = 16 << 10
+	// maxLogs bounds the downloads for a large matrix, whose jobs tend to fail alike.
+	maxLogs = 20
+)
+
+// FailedJob is a job and the way to its log; Download is nil where the forge holds none.
+type FailedJob struct {
+	forge.Job
+	Download func(ctx context.Context, log io.Writer) error
+}
+
+// WithLogs returns the jobs by name, with the ends of their logs.
+func WithLogs(ctx context.Context, failed []FailedJob) []forge.Job {
+	slices.SortStableFunc(failed, func(a, b FailedJob) int { return strings.Compare(a.Name, b.Name) })
+	jobs := make([]forge.Job, len(failed))
+	var group sync.WaitGroup
+	for i, job := range failed {
+		jobs[i] = job.Job
+		switch {
+		case job.Download == nil:
+		case i >= maxLogs:
+			jobs[i].LogErr = fmt.Errorf("only the logs of the first %d jobs are read", maxLogs)
+		default:
+			group.Go(func() {
+				var log strings.Builder
+				err := job.Download(transport.WithTail(ctx, logTail), &log)
+				jobs[i].Log, jobs[i].LogErr = log.String(), transport.Describe(err, "reading the log of %s", job.Name)
+			})
+		}
+	}
+	group.Wait()
+	return jobs
+}
+
+// Failure is the CI of a commit on which the named checks failed.
+func Failure(names []string) forge.CI {
+	slices.Sort(names)
+	return forge.CI{Status: forge.CIFailure, Failed: slices.Compact(names)}
+}

@@ -1,0 +1,24 @@
+package gql
+
+import (
+	"cmp"
+	"context"
+
+	"tatara/internal/forge"
+	"tatara/internal/forge/transport"
+)
+
+// EnsureLabels looks all labels up in one query and creates the missing ones.
+// field selects `label { id }` of the repository, for one name.
+func EnsureLabels(ctx context.Context, client Client, repo forge.Repo, labels []forge.Label, field func(name string) string, create func(forge.Label) error) error {
+	if len(labels) == 0 {
+		return nil
+	}
+	results, err := each[struct{ Label *struct{} }](ctx, client, labels, func(label forge.Label) string { return field(label.Name) })
+	for i, result := range results {
+		if err = cmp.Or(err, result.Err()); err == nil && result.Value.Label == nil {
+			err = transport.Describe(create(labels[i]), "%s", labels[i].Name)
+		}
+	}
+	return transport.Describe(err, "creating labels in %s", repo.Path)
+}
