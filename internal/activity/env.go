@@ -1,0 +1,61 @@
+// Package activity is the pipeline from survey to writeback, and what each activity adds to it.
+package activity
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"tatara/internal/config"
+	"tatara/internal/forge"
+	"tatara/internal/marker"
+	"tatara/internal/report"
+	"tatara/internal/secret"
+	"tatara/internal/survey"
+)
+
+// Env is what every command that reads a project works with.
+type Env struct {
+	Config *config.Config
+	// Accounts has an entry for each forge that the project is on.
+	Accounts map[forge.Kind]*survey.Account
+	CI       config.CI
+	Secrets  *secret.Set
+	Log      *slog.Logger
+	Now      func() time.Time
+	Version  string
+}
+
+// Survey reads the project. It shows nothing of it before it knows that the log may hold it.
+func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
+	e.Log.Log(ctx, report.Stage, "Surveying the project")
+	surveyor := survey.Surveyor{Config: e.Config, Accounts: e.Accounts, Progress: func(read, total int) {
+		e.Log.Log(ctx, report.Tick, fmt.Sprintf("Reading repositories: %d of %d", read, total))
+	}}
+	project, err := surveyor.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return project, e.checkLog(ctx, project)
+}
+
+// checkLog keeps non-public repositories out of a CI log that anyone can read.
+func (e *Env) checkLog(ctx context.Context, project *survey.Project) error {
+	if e.CI.Kind == "" || e.Config.AllowPrivateToPublic || len(project.NonPublic()) == 0 {
+		return nil
+	}
+	visibility := e.CI.Visibility
+	if account := e.Accounts[e.CI.Kind]; visibility == "" && e.CI.Repo != "" && account != nil {
+		visibility = account.Survey(ctx, forge.SurveyRequest{Paths: []string{e.CI.Repo}, Bot: account.Bot, ProposalLabel: marker.ProposalLabel})[0].Repo.Visibility
+	}
+	const fix = "the project has repositories that are not public: run the job in a private repository, or set allowPrivateToPublic"
+	switch visibility {
+	case forge.Private:
+		return nil
+	case "":
+		return config.Errorf("this CI job does not say whether its log is public, and %s", fix)
+	default:
+		return config.Errorf("this CI job belongs to a public repository, so its log is public, and %s", fix)
+	}
+}

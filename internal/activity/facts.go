@@ -1,0 +1,53 @@
+package activity
+
+import (
+	"cmp"
+	"context"
+	"path"
+
+	"tatara/internal/forge"
+	"tatara/internal/plan"
+	"tatara/internal/survey"
+	"tatara/internal/workspace"
+)
+
+// facts does the I/O that the rules ask for.
+type facts struct{ space *workspace.Workspace }
+
+func source(repo *survey.Repo) workspace.Source {
+	s := workspace.Source{
+		Folder: path.Join(cmp.Or(string(repo.Repo.Kind), "local"), repo.Repo.Path),
+		URL:    repo.Repo.URL, Branch: repo.Repo.DefaultBranch, Head: repo.Repo.Head,
+	}
+	if repo.Account != nil {
+		s.URL, s.Token = s.URL+".git", repo.Account.Host.Token
+	}
+	return s
+}
+
+func (facts) Thread(ctx context.Context, repo *survey.Repo, number int) (forge.Thread, error) {
+	return repo.Thread(ctx, number)
+}
+
+func (facts) Change(ctx context.Context, repo *survey.Repo, number int) (forge.Change, error) {
+	if repo.Account == nil {
+		return forge.Change{}, forge.ErrNotFound
+	}
+	return repo.Account.Change(ctx, repo.Repo, number)
+}
+
+func (facts) Assignment(ctx context.Context, repo *survey.Repo, number int) (survey.Assignment, error) {
+	return repo.Assignment(ctx, number)
+}
+
+func (f facts) File(ctx context.Context, repo *survey.Repo, commit, path string) (workspace.File, error) {
+	return f.space.File(ctx, source(repo), commit, path)
+}
+
+func (f facts) Stage(ctx context.Context, repo *survey.Repo, base string, patch []byte) (workspace.Staged, error) {
+	return f.space.Stage(ctx, source(repo), base, patch, plan.MaxFileBytes)
+}
+
+func (f facts) Publish(ctx context.Context, repo *survey.Repo, branch string, commit workspace.Commit) error {
+	return f.space.Publish(ctx, source(repo), branch, commit)
+}

@@ -1,0 +1,161 @@
+// Package config resolves a project's settings, its forge hosts and their tokens.
+package config
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"tatara/internal/forge"
+)
+
+// Config is one project's settings after flags, variables, file and defaults are merged.
+type Config struct {
+	Project              string
+	Repos                []Address
+	Exclude              []Pattern
+	Charter              string
+	Internet             bool
+	MaxOpenProposals     int
+	BotLogin             string
+	AllowPrivateToPublic bool
+	Agent                Agent
+
+	Hosts Hosts
+	// File is the settings file that was read, if any.
+	File string
+	// Local is the checkout that stands for the project when it has no forge.
+	Local *Checkout
+	// naming holds the flags that select this project again.
+	naming []string
+}
+
+// Agent holds the settings for claude.
+type Agent struct {
+	Model        string
+	Effort       string
+	Timeout      time.Duration
+	MaxBudgetUSD float64
+	Sandbox      bool
+}
+
+// Error is a mistake in the settings or on the command line. It makes tatara exit 2.
+type Error struct{ error }
+
+func (e Error) Unwrap() error { return e.error }
+
+// Errorf builds an Error.
+func Errorf(format string, args ...any) error { return Error{fmt.Errorf(format, args...)} }
+
+// Load merges the settings. With no repositories among them, the project is the
+// checkout's origin; failing that it is fallback, a repository that an argument named.
+func Load(ctx context.Context, flags *pflag.FlagSet, fallback string) (*Config, error) {
+	hosts, err := LoadHosts()
+	if err != nil {
+		return nil, err
+	}
+	cfg := &Config{Hosts: hosts}
+	if cfg.File, err = findFile(flags); err != nil {
+		return nil, err
+	}
+	if err := cfg.merge(flags); err != nil {
+		return nil, err
+	}
+	if named, _ := flags.GetString("config"); named != "" {
+		cfg.naming = []string{"--config", named}
+	}
+	if flags.Changed("repo") {
+		cfg.nameRepos()
+	}
+	if len(cfg.Repos) == 0 {
+		if err := cfg.useCheckout(ctx, fallback); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case cfg.Project != "":
+	case cfg.Local != nil:
+		cfg.Project = filepath.Base(cfg.Local.Root)
+	default:
+		cfg.Project = cfg.Repos[0].Path
+	}
+	return cfg, nil
+}
+
+func (c *Config) useCheckout(ctx context.Context, fallback string) error {
+	checkout, err := FindCheckout(ctx)
+	switch {
+	case err == nil && checkout.Remote != "":
+		if err := c.setRepos([]string{checkout.Remote}); err != nil {
+			return Errorf("this checkout's remote: %w", err)
+		}
+	case fallback != "":
+		if err := c.setRepos([]string{fallback}); err != nil {
+			return Error{err}
+		}
+		c.nameRepos()
+	case err != nil:
+		return Errorf("no project: pass --repo or --config, or run tatara in a git checkout (%w)", err)
+	default:
+		c.Local = &checkout
+	}
+	return nil
+}
+
+// Forges returns the forges that the project is on.
+func (c *Config) Forges() []forge.Kind {
+	return slices.DeleteFunc([]forge.Kind{forge.GitHub, forge.GitLab}, func(kind forge.Kind) bool {
+		return !slices.ContainsFunc(c.Repos, func(a Address) bool { return a.Kind == kind })
+	})
+}
+
+// nameRepos uses the parsed addresses, since what the user typed can hold a password.
+func (c *Config) nameRepos() {
+	for _, address := range c.Repos {
+		url := c.Hosts.URL(address)
+		if address.All {
+			url += "/*"
+		}
+		c.naming = append(c.naming, "--repo", url)
+	}
+}
+
+var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// Command spells a tatara command for this project, ready to paste into a shell.
+func (c *Config) Command(args ...string) string {
+	words := slices.Concat([]string{"tatara"}, args, c.naming)
+	for i, word := range words {
+		if !shellSafe.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// Digest is the same text for the same settings, wherever they came from.
+func (c *Config) Digest() string {
+	settings := *c
+	settings.File, settings.Local, settings.naming = "", nil, nil
+	settings.Repos, settings.Exclude = nil, nil // the survey shows what they select
+	return fmt.Sprintf("%+v", settings)
+}
+
+// CacheDir is the folder for fingerprints, locks and kept plans.
+func CacheDir() (string, error) {
+	if dir := os.Getenv("TATARA_CACHE_DIR"); dir != "" {
+		return filepath.Abs(dir)
+	}
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return "", Errorf("no cache folder (%w): set TATARA_CACHE_DIR", err)
+	}
+	return filepath.Join(dir, "tatara"), nil
+}

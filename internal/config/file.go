@@ -1,0 +1,180 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/pflag"
+	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
+)
+
+// FileName is the settings file that tatara looks for.
+const FileName = ".tatara.yaml"
+
+const maxFileSize = 1 << 20
+
+// findFile returns the file that the user named, else the nearest one between
+// here and the checkout's root, else "".
+func findFile(flags *pflag.FlagSet) (string, error) {
+	if named, _ := flags.GetString("config"); named != "" {
+		return named, nil
+	}
+	if named := os.Getenv("TATARA_CONFIG"); named != "" {
+		return named, nil
+	}
+	for _, dir := range foldersToRoot() {
+		found := slices.DeleteFunc([]string{filepath.Join(dir, FileName), filepath.Join(dir, ".tatara.yml")},
+			func(path string) bool { return !exists(path) })
+		if len(found) > 1 {
+			return "", Errorf("both %s and %s exist: remove one, or pass --config", found[0], found[1])
+		}
+		if len(found) == 1 {
+			return found[0], nil
+		}
+	}
+	return "", nil
+}
+
+// foldersToRoot lists this folder and its parents up to the checkout's root; outside a checkout, only this one.
+func foldersToRoot() []string {
+	here, _ := os.Getwd()
+	folders := []string{"."}
+	for dir := here; !exists(filepath.Join(dir, ".git")); {
+		if dir == filepath.Dir(dir) {
+			return folders[:1]
+		}
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// ReadLimited reads a file that a user gave, and refuses one of more than limit bytes.
+func ReadLimited(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, Error{err}
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if err != nil {
+		return nil, Error{err}
+	}
+	if int64(len(data)) > limit {
+		return nil, Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	}
+	return data, nil
+}
+
+// readFile gives viper the file's values and returns the line of each key. It walks
+// the YAML itself because viper drops line numbers, the keys' spelling and empty keys.
+func readFile(v *viper.Viper, path string) (map[string]int, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := ReadLimited(path, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	file := settingsFile{viper: v, lines: map[string]int{}}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return file.lines, nil
+		} else if err != nil {
+			return nil, Errorf("%s: %w", path, err)
+		}
+		root := document.Content[0]
+		if len(file.lines) > 0 && !isNull(root) {
+			return nil, Errorf("%s:%d: a second YAML document; keep one project in a file", path, root.Line)
+		}
+		if err := file.walk(root, ""); err != nil {
+			return nil, Errorf("%s:%w", path, err)
+		}
+	}
+}
+
+type settingsFile struct {
+	viper *viper.Viper
+	lines map[string]int
+}
+
+func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
+
+func (f settingsFile) walk(node *yaml.Node, prefix string) error {
+	if isNull(node) {
+		return nil
+	}
+	if node.Kind != yaml.MappingNode {
+		return fmt.Errorf("%d: expected lines of the form `key: value`", node.Line)
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		key, value := prefix+pair[0].Value, pair[1]
+		if strings.EqualFold(key, "agent") {
+			if err := f.walk(value, "agent."); err != nil {
+				return err
+			}
+		} else if err := f.take(key, pair[0].Line, value); err != nil {
+			return fmt.Errorf("%d: %w", pair[0].Line, err)
+		}
+	}
+	return nil
+}
+
+func (f settingsFile) take(key string, line int, node *yaml.Node) error {
+	at := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(s.key, key) })
+	if at < 0 {
+		return fmt.Errorf("unknown key %q; the nearest known one is %q", key, nearestKey(key))
+	}
+	s := settings[at]
+	if first, twice := f.lines[s.key]; twice {
+		return fmt.Errorf("%s is already set on line %d", s.key, first)
+	}
+	f.lines[s.key] = line
+	var text string
+	var list []string
+	switch {
+	case isNull(node):
+		return nil
+	case node.Decode(&text) == nil:
+		if text == "" {
+			return nil
+		}
+		return f.viper.MergeConfigMap(map[string]any{s.key: text})
+	case s.setList == nil:
+		return fmt.Errorf("%s takes one value; put quotes around a text that holds `: ` or starts with a bracket", s.key)
+	case node.Decode(&list) == nil:
+		return f.viper.MergeConfigMap(map[string]any{s.key: list})
+	default:
+		return fmt.Errorf("%s takes a list of texts, one `- item` a line", s.key)
+	}
+}
+
+// nearestKey also finds a key that stands at the wrong level, such as effort outside agent.
+func nearestKey(key string) string {
+	leaf := func(key string) string { return strings.TrimPrefix(strings.ToLower(key), "agent.") }
+	typed := leaf(key[:min(len(key), 100)])
+	distance := func(known string) float64 {
+		return float64(levenshtein.ComputeDistance(typed, leaf(known))) / float64(max(len(typed), len(leaf(known))))
+	}
+	nearest := "agent"
+	for _, s := range settings {
+		if distance(s.key) < distance(nearest) {
+			nearest = s.key
+		}
+	}
+	return nearest
+}

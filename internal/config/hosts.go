@@ -1,0 +1,118 @@
+package config
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"tatara/internal/forge"
+)
+
+// Hosts are the web roots of the two forges. Only the environment can name
+// them, so no file can send a token elsewhere.
+type Hosts struct {
+	GitHub, GitLab *url.URL
+}
+
+// LoadHosts reads the hosts from the environment.
+func LoadHosts() (hosts Hosts, err error) {
+	if hosts.GitHub, err = hostFrom("github.com", "GITHUB_SERVER_URL", "GH_HOST"); err != nil {
+		return hosts, err
+	}
+	hosts.GitLab, err = hostFrom("gitlab.com", "GITLAB_HOST", "CI_SERVER_URL")
+	return hosts, err
+}
+
+func firstSet(names ...string) (name, value string) {
+	for _, name := range names {
+		if value := strings.TrimSpace(os.Getenv(name)); value != "" {
+			return name, value
+		}
+	}
+	return "", ""
+}
+
+func hostFrom(fallback string, variables ...string) (*url.URL, error) {
+	name, text := firstSet(variables...)
+	if text == "" {
+		text = fallback
+	}
+	if !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
+		return nil, Errorf("%s is not a host name or an http(s) URL", name)
+	}
+	return &url.URL{Scheme: parsed.Scheme, Host: webHost(parsed), Path: strings.TrimRight(parsed.Path, "/")}, nil
+}
+
+// webHost is a URL's host in lower case, without its scheme's default port.
+func webHost(u *url.URL) string {
+	host := strings.ToLower(u.Host)
+	if u.Scheme == "http" {
+		return strings.TrimSuffix(host, ":80")
+	}
+	return strings.TrimSuffix(host, ":443")
+}
+
+// Root returns the web root of a forge.
+func (h Hosts) Root(kind forge.Kind) *url.URL {
+	if kind == forge.GitHub {
+		return h.GitHub
+	}
+	return h.GitLab
+}
+
+// EnvironmentTokens returns every forge token in the environment, used or not, for masking.
+func EnvironmentTokens() []string {
+	var tokens []string
+	for _, name := range []string{"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
+		"GITLAB_TOKEN", "CI_JOB_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN"} {
+		tokens = append(tokens, os.Getenv(name))
+	}
+	return tokens
+}
+
+// SignIn returns a forge's host with its token, and says where the token came from.
+func (h Hosts) SignIn(ctx context.Context, kind forge.Kind) (host forge.Host, source string, err error) {
+	root := h.Root(kind)
+	host = forge.Host{Kind: kind, URL: root.String()}
+	if kind == forge.GitHub {
+		if source, host.Token = firstSet("GH_TOKEN", "GITHUB_TOKEN"); host.Token == "" {
+			source, host.Token = "the gh login", storedToken(ctx, "gh", "auth", "token", "--hostname", root.Host)
+		}
+		if host.Token == "" {
+			return host, "", Errorf("no token for %s: set GH_TOKEN, or run `gh auth login`", root.Host)
+		}
+		return host, source, nil
+	}
+	if source, host.Token = firstSet("GITLAB_TOKEN"); host.Token == "" {
+		source, host.Token = "the glab login", storedToken(ctx, "glab", "config", "get", "token", "--host", root.Host)
+	}
+	if job := os.Getenv("CI_JOB_TOKEN"); job != "" && (host.Token == "" || host.Token == job) {
+		return host, "", Errorf("CI_JOB_TOKEN can't use GitLab's issues API: set GITLAB_TOKEN to a project, group " +
+			"or personal access token with the api scope (a protected variable reaches only protected branches)")
+	}
+	if host.Token == "" {
+		return host, "", Errorf("no token for %s: set GITLAB_TOKEN (scope api), or run `glab auth login`", root.Host)
+	}
+	return host, source, nil
+}
+
+// storedToken asks a forge's own CLI for its login, and returns "" when it has none.
+func storedToken(ctx context.Context, program string, args ...string) string {
+	ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = "/" // glab also reads settings from the checkout that it stands in
+	cmd.Env = append(os.Environ(), "GLAB_CHECK_UPDATE=false", "GLAB_SEND_TELEMETRY=false", "GH_NO_UPDATE_NOTIFIER=1")
+	out, err := cmd.Output()
+	if fields := strings.Fields(string(out)); err == nil && len(fields) == 1 {
+		return fields[0]
+	}
+	return ""
+}

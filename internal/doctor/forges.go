@@ -1,0 +1,132 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"tatara/internal/activity"
+	"tatara/internal/forge"
+	"tatara/internal/plan"
+	"tatara/internal/report"
+	"tatara/internal/survey"
+)
+
+func checkForges(ctx context.Context, env *activity.Env) []report.Check {
+	project, err := env.Survey(ctx)
+	var checks []report.Check
+	for _, kind := range env.Config.Forges() {
+		checks = append(checks, checkAccount(env.Accounts[kind]))
+	}
+	if err != nil {
+		return append(checks, verdict("project", "", err))
+	}
+	for _, warning := range project.Warnings {
+		checks = append(checks, report.Check{Name: "project", Verdict: report.Warn, Detail: warning})
+	}
+	draft := plan.NewDraft(plan.Rules{Project: project, AllowPrivateToPublic: env.Config.AllowPrivateToPublic}, plan.Brainstorm, env.Now())
+	findings := make([][]report.Check, len(project.Repos))
+	var group sync.WaitGroup
+	for i, repo := range project.Repos {
+		if repo.Account.Err == nil {
+			group.Go(func() { findings[i] = checkRepo(ctx, env, draft, repo) })
+		}
+	}
+	group.Wait()
+	checks = append(checks, merge(project.Repos, findings)...)
+	if !slices.ContainsFunc(project.Repos, func(r *survey.Repo) bool { return draft.Writable(r) == nil }) {
+		checks = append(checks, report.Check{Name: "project", Verdict: report.Fail, Detail: "it has no repository in which a proposal can be filed"})
+	}
+	return checks
+}
+
+func checkAccount(account *survey.Account) report.Check {
+	if account.Err != nil {
+		return report.Check{Name: "token", Verdict: report.Fail, Detail: account.Err.Error(),
+			Fix: "check that the token is for this host and has not expired; on GitLab it needs the api scope, which CI_JOB_TOKEN lacks"}
+	}
+	detail := fmt.Sprintf("%s signs in to %s as %s", account.TokenSource, account.Host.URL, account.Login)
+	if len(account.Bot) > 1 {
+		detail += "; what " + account.Bot[1] + " wrote counts as the bot's too"
+	}
+	return verdict("token", detail, nil)
+}
+
+// merge gives repositories with the same finding one line.
+func merge(repos []*survey.Repo, findings [][]report.Check) []report.Check {
+	var order []report.Check
+	members := map[report.Check][]*survey.Repo{}
+	for i, repo := range repos {
+		for _, finding := range findings[i] {
+			if members[finding] == nil {
+				order = append(order, finding)
+			}
+			members[finding] = append(members[finding], repo)
+		}
+	}
+	for i, finding := range order {
+		order[i].Name = survey.Names(members[finding])
+	}
+	return order
+}
+
+func checkRepo(ctx context.Context, env *activity.Env, draft *plan.Draft, repo *survey.Repo) []report.Check {
+	if repo.Account.IsActionsToken() && env.CI.Repo != "" && !strings.EqualFold(env.CI.Repo, repo.Repo.Path) {
+		return []report.Check{{Verdict: report.Fail, Detail: "the Actions token covers only " + env.CI.Repo + ", where its job runs",
+			Fix: "set GH_TOKEN to a GitHub App or personal token that covers every repository of the project"}}
+	}
+	if err := draft.Writable(repo); err != nil {
+		finding := report.Check{Verdict: report.Warn, Detail: strings.Replace(err.Error(), " in "+repo.Name, "", 1)}
+		if repo.ReadErr() != nil {
+			finding.Fix = "check the name, and give the token access to the repository and its issues"
+		}
+		return []report.Check{finding}
+	}
+	rights, err := repo.Account.Rights(ctx, repo.Repo)
+	if err != nil {
+		return []report.Check{{Verdict: report.Warn, Detail: "the token's rights could not be read: " + err.Error()}}
+	}
+	return judge(repo, rights)
+}
+
+func judge(repo *survey.Repo, rights forge.Rights) []report.Check {
+	var findings []report.Check
+	allowed, untold := []string{"read"}, []string{}
+	for _, need := range []struct {
+		right          forge.Right
+		verb, result   string
+		verdict        report.Verdict
+		github, gitlab string
+	}{
+		{rights.FileIssues, "file issues", "", report.Fail, "give the token Issues: write", "give the token the api scope"},
+		{rights.Label, "label", ", so proposals get no labels and are known only by their marker", report.Warn,
+			"give the account the Write role", "give the account the Reporter role or higher"},
+		{rights.Push, "push", ", so implement would fail", report.Warn,
+			"give the token Contents: write and Pull requests: write", "give the account the Developer role"},
+	} {
+		switch need.right {
+		case forge.Allowed:
+			allowed = append(allowed, need.verb)
+		case forge.Untold:
+			untold = append(untold, need.verb)
+		case forge.Denied:
+			fix := need.github
+			if repo.Repo.Kind == forge.GitLab {
+				fix = need.gitlab
+			}
+			findings = append(findings, report.Check{Verdict: need.verdict, Detail: "the token may not " + need.verb + need.result, Fix: cmp.Or(rights.Advice, fix)})
+		}
+	}
+	detail := "the token may " + strings.Join(allowed, ", ")
+	if len(untold) > 0 {
+		detail += "; only a write would show whether it may " + strings.Join(untold, ", ")
+	}
+	if repo.Main.Status == forge.CIUnknown {
+		findings = append(findings, report.Check{Verdict: report.Warn, Detail: "CI could not be read",
+			Fix: "give the token read access to checks, commit statuses and Actions (GitLab: the Reporter role)"})
+	}
+	return append([]report.Check{{Verdict: report.Pass, Detail: detail}}, findings...)
+}

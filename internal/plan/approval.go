@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"tatara/internal/forge"
+	"tatara/internal/marker"
+	"tatara/internal/survey"
+)
+
+// granted returns when a person with write access added a label that the issue
+// still has. An issue form lets anyone put a label on their own issue, so who did it matters.
+func granted(a survey.Assignment, label string) (at time.Time, ok bool) {
+	if !marker.HasLabel(a.Labels, label) {
+		return at, false
+	}
+	for _, labelling := range a.History.Labellings {
+		if strings.EqualFold(labelling.Label, label) {
+			at, ok = labelling.At, a.Writers[labelling.Actor]
+		}
+	}
+	return at, ok
+}
+
+// MayChangeCI reports whether a maintainer allowed the change for an issue to edit CI definitions.
+func MayChangeCI(a survey.Assignment) bool {
+	_, ok := granted(a, marker.AllowCILabel)
+	return ok
+}
+
+// lastGrant is when a maintainer last asked for an attempt.
+func lastGrant(a survey.Assignment) time.Time {
+	var last time.Time
+	for _, label := range []string{marker.ApprovedLabel, marker.AllowCILabel} {
+		if at, ok := granted(a, label); ok && at.After(last) {
+			last = at
+		}
+	}
+	return last
+}
+
+// CheckAssignment says why an issue must not be implemented now; it is nil when it may be.
+// needsApproval is set when the label, and not a person's command, is the reason to take it.
+func CheckAssignment(a survey.Assignment, needsApproval bool) error {
+	if at := slices.IndexFunc(a.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen }); at >= 0 {
+		return Written{URL: a.Changes[at].URL}
+	}
+	if err := checkOpen(a.Issue); err != nil {
+		return err
+	}
+	approvedAt, approved := granted(a, marker.ApprovedLabel)
+	if needsApproval && !approved {
+		return overtaken("%s does not have the label %s from someone with write access", a.Ref(), marker.ApprovedLabel)
+	}
+	for _, edit := range a.History.Edits {
+		// Times have whole seconds, so an edit in the approval's own second counts as after it.
+		if approved && !a.Writers[edit.Actor] && !edit.At.Before(approvedAt) {
+			return Tampered{Issue: a.Issue, Editor: cmp.Or(edit.Actor, "a deleted account")}
+		}
+	}
+	return nil
+}
+
+// Tampered refuses an issue that is no longer the one that was approved.
+type Tampered struct {
+	Issue  survey.Issue
+	Editor string
+}
+
+func (t Tampered) Error() string {
+	return t.Issue.Ref() + " was edited after its approval by " + t.Editor + ", who has no write access: " +
+		"read it again, then remove and re-add " + marker.ApprovedLabel
+}
+
+// Settled reports whether an approval has had its answer: someone's open change,
+// or since the approval a decline or a change that was merged or closed.
+func Settled(a survey.Assignment) bool {
+	since := lastGrant(a)
+	return len(a.History.Closers) > 0 ||
+		slices.ContainsFunc(a.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen || !c.ClosedAt.Before(since) }) ||
+		a.Repo.Posted(a.Comments, declineID(a)) != ""
+}
+
+// declineID is the same for every decline of one approval, so each is answered once.
+func declineID(a survey.Assignment) string {
+	grants := 0
+	for _, labelling := range a.History.Labellings {
+		if a.Writers[labelling.Actor] && marker.HasLabel([]string{marker.ApprovedLabel, marker.AllowCILabel}, labelling.Label) {
+			grants++
+		}
+	}
+	return marker.ID(string(marker.Decline), strconv.Itoa(a.Number), strconv.Itoa(grants))
+}

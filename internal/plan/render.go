@@ -1,0 +1,97 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"tatara/internal/markdown"
+	"tatara/internal/marker"
+	"tatara/internal/survey"
+)
+
+// Write is an admitted action in the form in which it is posted. Its Marker's kind says what it is.
+type Write struct {
+	Marker marker.Marker
+	Repo   *survey.Repo
+	// Issue is the one that is commented on, declined or implemented.
+	Issue  survey.Issue
+	Title  string
+	Body   string
+	Labels []string
+	// Branch, Tree and Patch belong to a change.
+	Branch, Tree string
+	Patch        Patch
+}
+
+// Shown is the body as a reader sees it, without tatara's hidden lines.
+func (w Write) Shown() string {
+	text, appendix := marker.Split(strings.TrimPrefix(w.Body, w.Marker.String()))
+	return strings.TrimSpace(text + strings.TrimPrefix(appendix, "\n"))
+}
+
+// render writes a proposal as an issue; span is its group's repositories, if it has a group.
+func (a admittedProposal) render(span []*survey.Repo) Write {
+	w := Write{
+		Marker: marker.Marker{Kind: marker.Proposal, ID: a.ID}, Repo: a.repo,
+		Title: markdown.InertPlain(a.Title), Labels: []string{marker.ProposalLabel},
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n\n%s\n\n## Evidence\n\n", strings.TrimRight(markdown.Inert(a.Body), "\n"), marker.Appendix)
+	for _, e := range a.evidence {
+		fmt.Fprintf(&b, "- %s\n", e.render())
+	}
+	next := "add the label `" + marker.ApprovedLabel + "`"
+	if len(a.Decisions) > 0 {
+		b.WriteString("\n## Decisions\n" + renderDecisions(a.Decisions))
+		next = "tick one option in each decision (no tick means the recommended one) and " + next
+	}
+	b.WriteString("\n---\n\n")
+	if a.SystemicID != "" && span != nil {
+		var names []string
+		for _, repo := range span {
+			names, w.Marker.Span = append(names, repo.Name), append(w.Marker.Span, spanName(repo))
+		}
+		w.Marker.Systemic, w.Labels = a.SystemicID, append(w.Labels, marker.SystemicPrefix+a.SystemicID)
+		fmt.Fprintf(&b, "Part of systemic improvement %s spanning: %s\n\n", a.SystemicID, strings.Join(names, ", "))
+	}
+	fmt.Fprintf(&b, "Proposed by tatara. To have it built, %s. To decline, close it as not planned and say why; it won't come back.\n", next)
+	if a.touchesCI() {
+		fmt.Fprintf(&b, "\nA change to CI definitions runs with this repository's secrets, so to build one tatara also needs the label `%s`.\n", marker.AllowCILabel)
+	}
+	w.Body = w.Marker.String() + "\n\n" + b.String()
+	return w
+}
+
+// touchesCI reports whether the evidence or the text names a CI definition.
+func (a admittedProposal) touchesCI() bool {
+	words := strings.FieldsFunc(fmt.Sprintln(a.Title, a.Body, a.Decisions), func(r rune) bool { return strings.ContainsRune(" \t\n`'\"()[]{},:;", r) })
+	for _, e := range a.evidence {
+		words = append(words, e.path)
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return isCIDefinition(a.repo.Repo, strings.TrimRight(word, ".")) })
+}
+
+// renderChange writes a PR's body. The agent's summary is inert, so the only closing reference is tatara's.
+func renderChange(m marker.Marker, c Change) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "%s\n\n%s\n\n", m, strings.TrimRight(markdown.Inert(c.Body), "\n"))
+	if len(c.Choices) > 0 {
+		b.WriteString("## Decisions taken\n\n")
+		for _, choice := range c.Choices {
+			how := "recommended; nothing was ticked"
+			if choice.Ticked {
+				how = "ticked"
+			}
+			fmt.Fprintf(&b, "- %s (%s)\n", markdown.InertLine(choice.Question+" **"+choice.Option+"**"), how)
+		}
+		b.WriteString("\n")
+	}
+	fmt.Fprintf(&b, "Closes #%d\n", c.Number)
+	return b.String()
+}
+
+func renderDecline(m marker.Marker, reason string) string {
+	return fmt.Sprintf("%s\n\ntatara opened no change for this issue.\n\n%s\n\n---\n\nTo have it try again, add the label `%s` anew.\n",
+		m, strings.TrimRight(markdown.Inert(reason), "\n"), marker.ApprovedLabel)
+}

@@ -1,0 +1,77 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tatara/internal/markdown"
+	"tatara/internal/marker"
+)
+
+// Refusal is an action of a saved plan that is not to be written, and why.
+type Refusal struct {
+	Kind marker.Kind
+	// Subject is the repository or the issue that the action is aimed at.
+	Subject string
+	Title   string
+	Err     error
+}
+
+// Review puts each action of a plan through the rules that the tools use, and
+// returns what is to be written now and what is not.
+func Review(ctx context.Context, rules Rules, p Plan) ([]Write, []Refusal) {
+	d := NewDraft(rules, p.Activity, p.CreatedAt)
+	d.plan.NonPublic = append(d.plan.NonPublic, p.NonPublic...)
+	if err := checkShape(p); err != nil {
+		return nil, []Refusal{{Kind: "plan", Subject: p.Project, Err: err}}
+	}
+	var refusals []Refusal
+	record := func(kind marker.Kind, repoName string, number int, title string, err error) {
+		if err == nil {
+			return
+		}
+		refusal := Refusal{Kind: kind, Subject: repoName, Title: markdown.Truncate(title, maxTitle), Err: err}
+		if repo, err := rules.Project.Find(repoName); err == nil {
+			if refusal.Subject = repo.Name; number != 0 {
+				refusal.Subject = repo.Ref(number)
+			}
+		}
+		refusals = append(refusals, refusal)
+	}
+	for _, proposal := range p.Proposals {
+		admitted, err := d.admitProposal(ctx, proposal)
+		record(marker.Proposal, proposal.Repo, 0, proposal.Title, err)
+		// A member that is filed, or that a later try may file, still counts for the quota and the footer.
+		if admitted.held = errors.As(err, &Unchecked{}) || errors.As(err, &Written{}); err == nil || admitted.held {
+			d.proposals = append(d.proposals, admitted)
+		}
+	}
+	for _, comment := range p.Comments {
+		record(marker.Comment, comment.Repo, comment.Number, "", d.Comment(ctx, comment))
+	}
+	if c := p.Change; c != nil {
+		record(marker.Change, c.Repo, c.Number, c.Title, d.Change(ctx, *c))
+	}
+	if decline := p.Decline; decline != nil {
+		record(marker.Decline, decline.Repo, decline.Number, "", d.Decline(ctx, *decline))
+	}
+	if slices.ContainsFunc(refusals, func(r Refusal) bool { return Faulty(r.Err) }) {
+		return nil, refusals
+	}
+	return d.Writes(), refusals
+}
+
+// checkShape refuses a plan that no run could have made, before any of it is looked up.
+func checkShape(p Plan) error {
+	switch {
+	case len(p.Proposals) > MaxGroup:
+		return fmt.Errorf("it holds %d proposals, and the limit is %d", len(p.Proposals), MaxGroup)
+	case len(p.Comments) > MaxComments:
+		return fmt.Errorf("it holds %d comments, and the limit is %d", len(p.Comments), MaxComments)
+	case p.Change != nil && p.Decline != nil:
+		return errors.New("it holds both a change and a decline: keep one")
+	}
+	return nil
+}

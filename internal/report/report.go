@@ -1,0 +1,147 @@
+// Package report shows what tatara did: in a terminal, as JSON, and in a CI job's summary.
+package report
+
+import (
+	"slices"
+	"strings"
+	"time"
+)
+
+// Outcome is a run's result in one word. CI jobs branch on it.
+type Outcome string
+
+// The outcomes of a run. In a dry run the first four say what would have happened.
+const (
+	Proposed    Outcome = "proposed"
+	Commented   Outcome = "commented"
+	Implemented Outcome = "implemented"
+	Declined    Outcome = "declined"
+	Skipped     Outcome = "skipped"
+	NoOp        Outcome = "no-op"
+	AtCap       Outcome = "at-cap"
+	Unchanged   Outcome = "unchanged"
+	Withheld    Outcome = "withheld"
+	Failed      Outcome = "failed"
+)
+
+// Run is the report of an activity or of apply.
+type Run struct {
+	Project  string  `json:"project"`
+	Activity string  `json:"activity"`
+	Outcome  Outcome `json:"outcome"`
+	DryRun   bool    `json:"dryRun"`
+	Note     string  `json:"note,omitempty"`
+	Error    string  `json:"error,omitempty"`
+
+	Actions []Action `json:"actions"`
+	// Holding lists the oldest proposals when the backlog is at the cap.
+	Holding  []Proposal `json:"holding,omitempty"`
+	Warnings []string   `json:"warnings,omitempty"`
+	// PlanFile is where the plan was saved, if it was.
+	PlanFile string `json:"planFile,omitempty"`
+	// Agent is nil when the model was not called.
+	Agent   *Usage  `json:"agent,omitempty"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Fate is what became of an action.
+type Fate string
+
+// The fates of an action.
+const (
+	Written    Fate = "written"
+	Planned    Fate = "planned" // in a dry run
+	Existing   Fate = "existing"
+	NotWritten Fate = "withheld"
+	Broken     Fate = "failed"
+)
+
+// Action is one proposal, comment, change or decline.
+type Action struct {
+	Kind   string `json:"kind"`
+	Status Fate   `json:"status"`
+	// Subject is the repository of a proposal, else the issue as repo#N.
+	Subject string   `json:"subject"`
+	Title   string   `json:"title,omitempty"`
+	URL     string   `json:"url,omitempty"`
+	Reason  string   `json:"reason,omitempty"`
+	Labels  []string `json:"labels,omitempty"`
+	Branch  string   `json:"branch,omitempty"`
+	// Body and Diff are given in a dry run.
+	Body string `json:"body,omitempty"`
+	Diff string `json:"diff,omitempty"`
+}
+
+// Usage is what the model cost.
+type Usage struct {
+	Model        string  `json:"model"`
+	SignIn       string  `json:"signIn"`
+	InputTokens  int64   `json:"inputTokens"`
+	CachedTokens int64   `json:"cachedTokens"`
+	OutputTokens int64   `json:"outputTokens"`
+	CostUSD      float64 `json:"costUSD"`
+}
+
+// Unstarted is the report of a run that failed before it knew its project.
+func Unstarted(activity string, err error) *Run {
+	r := &Run{Activity: activity}
+	r.Finish(err, 0)
+	return r
+}
+
+// Finish settles the outcome, unless a gate or a skip has, and the time taken.
+func (r *Run) Finish(err error, took time.Duration) {
+	r.Seconds = took.Round(time.Millisecond).Seconds()
+	if r.Actions == nil {
+		r.Actions = []Action{}
+	}
+	if err != nil {
+		r.Outcome, r.Error = Failed, err.Error()
+	}
+	if r.Outcome != "" {
+		return
+	}
+	r.Outcome = NoOp
+	if slices.ContainsFunc(r.Actions, func(a Action) bool { return a.Status == NotWritten }) {
+		r.Outcome = Withheld
+	}
+	// Proposals come first among the actions, so they name a run that also comments.
+	if at := slices.IndexFunc(r.Actions, func(a Action) bool { return a.Status == Written || a.Status == Planned }); at >= 0 {
+		r.Outcome = kinds[r.Actions[at].Kind].outcome
+	}
+}
+
+// kinds has the words for each kind of action.
+var kinds = map[string]struct {
+	outcome       Outcome
+	done, planned string
+}{
+	"proposal": {Proposed, "Filed in", "Would file in"},
+	"comment":  {Commented, "Commented on", "Would comment on"},
+	"change":   {Implemented, "Opened a change for", "Would open a change for"},
+	"decline":  {Declined, "Declined", "Would decline"},
+}
+
+// heading says what became of the action.
+func (a Action) heading() string {
+	switch a.Status {
+	case Written:
+		return kinds[a.Kind].done + " " + a.Subject
+	case Planned:
+		return kinds[a.Kind].planned + " " + a.Subject
+	case Existing:
+		return "Already there: the " + a.Kind + " for " + a.Subject
+	case NotWritten:
+		return "Withheld: the " + a.Kind + " for " + a.Subject
+	default:
+		return "Failed: the " + a.Kind + " for " + a.Subject
+	}
+}
+
+func (r *Run) headline() string {
+	headline := strings.TrimSpace(r.Project+" "+r.Activity) + ": " + string(r.Outcome)
+	if r.DryRun {
+		headline += " (dry run: nothing was written)"
+	}
+	return headline
+}

@@ -1,0 +1,173 @@
+// Package survey reads a project's state from its forges.
+package survey
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"tatara/internal/forge"
+	"tatara/internal/marker"
+)
+
+// Project is the state of a project's repositories at one moment.
+type Project struct {
+	Name  string
+	Repos []*Repo
+	// Warnings name the owners whose repositories could not be listed.
+	Warnings []string
+}
+
+// Account is a forge and who tatara is there.
+type Account struct {
+	forge.Forge
+	Host forge.Host
+	// TokenSource says where the token came from.
+	TokenSource string
+	// Login is the token's own account. Bot holds it and botLogin.
+	Login string
+	Bot   forge.Bot
+	// Err is why signing in failed.
+	Err error
+}
+
+// IsActionsToken reports whether the token is the one that GitHub gives each workflow run.
+func (a *Account) IsActionsToken() bool {
+	return a.Host.Kind == forge.GitHub && a.Login == "github-actions[bot]"
+}
+
+// Repo is one repository of the project.
+type Repo struct {
+	forge.State
+	// Name is the path, with the host in front where both forges have that path.
+	Name string
+	// Account is nil in a checkout with no forge; Repo.URL is then its folder.
+	Account *Account
+	// spellings are the paths that the settings use for it, which differ after a rename.
+	spellings []string
+}
+
+// Local reports whether the project is a checkout with no forge.
+func (p *Project) Local() bool { return len(p.Repos) == 1 && p.Repos[0].Account == nil }
+
+// Ref names an issue as repo#N.
+func (r *Repo) Ref(number int) string { return fmt.Sprintf("%s#%d", r.Name, number) }
+
+// ChangeRef names a PR or MR as its forge does.
+func (r *Repo) ChangeRef(number int) string {
+	if r.Repo.Kind == forge.GitLab {
+		return fmt.Sprintf("%s!%d", r.Name, number)
+	}
+	return r.Ref(number)
+}
+
+// Address names the repository in a plan, where it must not depend on the rest of the project.
+func (r *Repo) Address() string {
+	if r.Account == nil {
+		return r.Name
+	}
+	return r.Repo.URL
+}
+
+// IsBot reports whether login is tatara's.
+func (r *Repo) IsBot(login string) bool { return r.Account != nil && r.Account.Bot.Is(login) }
+
+// Marker returns the marker of a text, provided that the bot wrote it.
+func (r *Repo) Marker(author, text string) marker.Marker {
+	if !r.IsBot(author) {
+		return marker.Marker{}
+	}
+	return marker.Parse(text)
+}
+
+// Posted returns the URL of the bot's comment with a marker's id, or "" when there is none.
+func (r *Repo) Posted(comments []forge.Comment, id string) string {
+	for _, comment := range comments {
+		if r.Marker(comment.Author, comment.Body).ID == id {
+			return cmp.Or(comment.URL, r.Repo.URL)
+		}
+	}
+	return ""
+}
+
+// ReadErr is why the repository's issues are not known in full, if they aren't.
+func (r *Repo) ReadErr() error {
+	if r.Err != nil {
+		return r.Err
+	}
+	return r.IssuesErr
+}
+
+// Blind says why nothing can be filed in the repository; it is nil when something can.
+func (r *Repo) Blind() error {
+	switch {
+	case r.ReadErr() != nil:
+		return fmt.Errorf("its issues could not be read: %w", r.ReadErr())
+	case r.Repo.Archived:
+		return errors.New("it is archived")
+	case !r.Repo.IssuesEnabled:
+		return errors.New("its issues are turned off")
+	}
+	return nil
+}
+
+// NonPublic returns the repositories that were read and that not everyone can read.
+func (p *Project) NonPublic() []*Repo {
+	return slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool {
+		return r.Err != nil || r.Repo.Visibility == forge.Public
+	})
+}
+
+// Find returns the repository with a full path, a web address, or a bare name that only it has.
+func (p *Project) Find(name string) (*Repo, error) {
+	want := bare(name)
+	for _, matches := range []func(*Repo) bool{
+		func(r *Repo) bool { return r.named(want) },
+		func(r *Repo) bool { return strings.EqualFold(path.Base(r.Repo.Path), want) },
+	} {
+		found := slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool { return !matches(r) })
+		if len(found) == 1 {
+			return found[0], nil
+		}
+		if len(found) > 1 {
+			return nil, fmt.Errorf("%q could be %s: give the full name", name, Names(found))
+		}
+	}
+	if want == "" && len(p.Repos) == 1 {
+		return p.Repos[0], nil
+	}
+	return nil, fmt.Errorf("%q is not in the project, whose repositories are %s", name, Names(p.Repos))
+}
+
+func (r *Repo) named(want string) bool {
+	if r.Account != nil {
+		want = strings.TrimPrefix(want, bare(r.Account.Host.URL)+"/")
+	}
+	return strings.EqualFold(r.Repo.Path, want) ||
+		slices.ContainsFunc(r.spellings, func(spelling string) bool { return strings.EqualFold(spelling, want) })
+}
+
+// bare lower-cases a name or URL and drops its scheme, trailing slash and .git.
+func bare(name string) string {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if _, rest, ok := strings.Cut(name, "://"); ok {
+		name = strings.TrimPrefix(rest, "www.")
+	}
+	return strings.TrimSuffix(strings.TrimRight(name, "/"), ".git")
+}
+
+// Names lists repositories for a message, and counts those past the tenth.
+func Names(repos []*Repo) string {
+	const most = 10
+	var names []string
+	for _, r := range repos[:min(len(repos), most)] {
+		names = append(names, r.Name)
+	}
+	if len(repos) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(repos)-most)
+	}
+	return strings.Join(names, ", ")
+}
