@@ -26,7 +26,7 @@ type TokenKind int
 const (
 	// Personal has the repo and workflow scopes on GitHub, and api on GitLab.
 	Personal TokenKind = iota
-	// ReadOnly is a fine-grained token without write permissions on GitHub, and
+	// ReadOnly has every read permission and no other on GitHub, and
 	// has the read_api and read_repository scopes on GitLab.
 	ReadOnly
 	// App is the installation token of a GitHub App. Its login ends in "[bot]".

@@ -54,6 +54,8 @@ type Job struct {
 	Status  Status
 	Log     string
 	Summary string
+	// LogExpired makes the log a 410 on GitHub, and empty on GitLab.
+	LogExpired bool
 	// AllowFailure keeps a failure from failing a GitLab pipeline.
 	AllowFailure bool
 	// Child makes this a GitLab trigger job, whose child pipeline has these jobs and decides its status.

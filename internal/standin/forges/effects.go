@@ -51,6 +51,37 @@ func (r *Repo) post(title, body string) (kept string, closes bool) {
 	return kept, slices.ContainsFunc(e.QuickActions, func(a string) bool { return strings.EqualFold(a, "/close") })
 }
 
+func (r *Repo) postIssue(issue Issue) *Issue {
+	if issue.Body, issue.Closed = r.post(issue.Title, issue.Body); issue.Closed {
+		issue.ClosedBy = issue.Author
+	}
+	issue.CreatedAt = r.s.tick()
+	return r.addIssue(issue)
+}
+
+// postComment returns the zero Comment when the body held nothing but quick actions.
+func (r *Repo) postComment(issue *Issue, author, body string) Comment {
+	body, closes := r.post("", body)
+	if closes {
+		r.closeIssue(issue, Completed, Event{Actor: author, At: r.s.tick()})
+	}
+	if body == "" {
+		return Comment{}
+	}
+	return r.addComment(issue, Comment{Author: author, Body: body})
+}
+
+func (r *Repo) postChange(c Change) *Change {
+	var closes bool
+	if c.Body, closes = r.post(c.Title, c.Body); closes {
+		c.State = ChangeClosed
+	}
+	c.CreatedAt = r.s.tick()
+	change := r.addChange(c)
+	r.s.effects.add(Effects{Closes: change.Closes})
+	return change
+}
+
 func (r *Repo) postCommit(message string) {
 	closes := prose.GitHubCommitCloses
 	if r.s.Kind == GitLab {

@@ -43,6 +43,14 @@ func (r *Repo) label(name string) Label {
 	return first(r.labels, func(l Label) bool { return r.sameLabel(l.Name, name) })
 }
 
+func (r *Repo) searchLabels(text string) []Label {
+	return filter(r.labels, func(l Label) bool { return containsFold(l.Name, text) })
+}
+
+func containsFold(s, part string) bool {
+	return strings.Contains(strings.ToLower(s), strings.ToLower(part))
+}
+
 // sameLabel ignores letter case on GitHub only.
 func (r *Repo) sameLabel(a, b string) bool {
 	return a == b || r.s.Kind == GitHub && strings.EqualFold(a, b)

@@ -3,7 +3,8 @@ package forges
 import (
 	"encoding/json"
 	"net/http"
-	"time"
+	"slices"
+	"strings"
 
 	"tatara/internal/standin/forges/graphql"
 )
@@ -73,5 +74,13 @@ func orNull(s string) value {
 	return s
 }
 
-// timeKey orders by a time and then by number, in one integer for a cursor.
-func timeKey(t time.Time, number int) int { return int(t.Unix())<<24 + number }
+// sortedConnection sorts issues or changes in place and returns a page of them.
+func sortedConnection[T dated](a *args, items []T, o order, node func(T) value) value {
+	return graphql.KeyedConnection(a, items, sortBy(items, o), node)
+}
+
+// allows reports whether a list filter is absent or holds the value.
+func allows(list []string, v string) bool { return len(list) == 0 || slices.Contains(list, v) }
+
+// sameOrUnset reports whether a filter by login is absent or names that login.
+func sameOrUnset(wanted, login string) bool { return wanted == "" || strings.EqualFold(wanted, login) }

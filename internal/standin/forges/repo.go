@@ -143,6 +143,10 @@ func (s *Server) Repos() []*Repo {
 
 func (s *Server) find(path string) *Repo { return s.byPath[strings.ToLower(path)] }
 
+func (s *Server) repoByID(id int) *Repo {
+	return first(s.repos, func(r *Repo) bool { return r.id == id })
+}
+
 // under returns the repositories below an owner or group, at any depth.
 func (s *Server) under(owner string) []*Repo {
 	prefix := strings.ToLower(owner) + "/"
@@ -175,6 +179,18 @@ func (r *Repo) branch(name string) string { return cmp.Or(name, r.spec.DefaultBr
 // Head returns the tip of a branch ("" is the default one), or "" when there is no such branch.
 func (r *Repo) Head(branch string) string { return r.git.Head(r.branch(branch)) }
 
+// resolveRef returns the commit that a branch, HEAD or a full SHA names, or "".
+func (r *Repo) resolveRef(ref string) string {
+	const shaLength = 40
+	if ref == "HEAD" {
+		return r.Head("")
+	}
+	if sha := r.Head(strings.TrimPrefix(ref, "refs/heads/")); sha != "" || len(ref) != shaLength {
+		return sha
+	}
+	return ref
+}
+
 // Branches returns the names of all branches, sorted.
 func (r *Repo) Branches() []string { return slices.Sorted(maps.Keys(r.git.Heads())) }
 
@@ -183,35 +199,3 @@ func (r *Repo) Files(ref string) map[string]File { return must(r.git.Files(r.bra
 
 // Commits returns the history of a branch ("" is the default one) or a range such as "main..topic", newest first.
 func (r *Repo) Commits(ref string) []Commit { return must(r.git.Log(r.branch(ref), "--")) }
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	var kept []T
-	for _, item := range items {
-		if keep(item) {
-			kept = append(kept, item)
-		}
-	}
-	return kept
-}
-
-func mapped[T, U any](items []T, convert func(T) U) []U {
-	converted := make([]U, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
-}
-
-// first returns the first match, or the zero value.
-func first[T any](items []T, match func(T) bool) (found T) {
-	if i := slices.IndexFunc(items, match); i >= 0 {
-		return items[i]
-	}
-	return found
-}
-
-func reversed[T any](items []T) []T {
-	items = slices.Clone(items)
-	slices.Reverse(items)
-	return items
-}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"tatara/internal/standin/forges/graphql"
 )
@@ -30,13 +31,12 @@ func (c *call) rest() reply {
 	} else {
 		defer c.s.rlock()()
 	}
-	path := c.s.dialect.restRoot
 	for _, r := range d.routes {
 		method, pattern, _ := strings.Cut(r.pattern, " ")
 		if method != c.Method {
 			continue
 		}
-		if c.params = match(path+pattern, c.canonicalPath()); c.params == nil {
+		if c.params = match(d.restRoot+pattern, c.canonicalPath()); c.params == nil {
 			continue
 		}
 		if _, named := c.params["repo"]; named {
@@ -46,6 +46,10 @@ func (c *call) rest() reply {
 		}
 		return r.handle(c)
 	}
+	return c.unserved()
+}
+
+func (c *call) unserved() reply {
 	c.Problem = "the stand-in does not serve " + c.String()
 	return failure(http.StatusNotFound, c.Problem)
 }
@@ -80,9 +84,14 @@ func (c *call) number(name string) int {
 
 func (c *call) query(name string) string { return c.http.URL.Query().Get(name) }
 
+func (c *call) queryTime(name string) time.Time {
+	t, _ := time.Parse(time.RFC3339, c.query(name))
+	return t
+}
+
 // wants reports whether a filter in the query is absent or equal to the value.
 func (c *call) wants(name, value string) bool {
-	return strings.EqualFold(cmp.Or(c.query(name), value), value)
+	return sameOrUnset(c.query(name), value)
 }
 
 func (c *call) decode(into any) bool { return json.Unmarshal(c.body, into) == nil }
@@ -125,4 +134,12 @@ func nullable[T string | time.Time](v T) *T {
 		return nil
 	}
 	return &v
+}
+
+func blank(s string) bool             { return strings.TrimSpace(s) == "" }
+func longer(s string, limit int) bool { return utf8.RuneCountInString(s) > limit }
+
+// splitList splits at commas, and drops what is blank.
+func splitList(s string) []string {
+	return filter(mapped(strings.Split(s, ","), strings.TrimSpace), func(item string) bool { return item != "" })
 }

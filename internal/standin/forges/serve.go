@@ -49,12 +49,14 @@ func failure(status int, message string) reply {
 	}{message})
 }
 
+func statusFailure(status int) reply { return failure(status, http.StatusText(status)) }
+
 func textReply(status int, text string) reply {
 	return reply{status, http.Header{"Content-Type": {"text/plain; charset=utf-8"}}, []byte(text)}
 }
 
 func redirect(status int, location string) reply {
-	return failure(status, http.StatusText(status)).with("Location", location)
+	return statusFailure(status).with("Location", location)
 }
 
 func (r reply) with(name, value string) reply {
@@ -167,7 +169,7 @@ func (c *call) outcome(handle func() reply) reply {
 	case f.Body != "":
 		return rawJSON(f.Status, []byte(f.Body))
 	}
-	return failure(f.Status, http.StatusText(f.Status))
+	return statusFailure(f.Status)
 }
 
 func (c *call) latency() time.Duration {

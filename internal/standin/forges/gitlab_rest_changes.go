@@ -1,0 +1,86 @@
+package forges
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+type glChange struct {
+	glItem
+	Draft    bool       `json:"draft"`
+	Branch   string     `json:"source_branch"`
+	Base     string     `json:"target_branch"`
+	SHA      string     `json:"sha"`
+	MergedAt *time.Time `json:"merged_at"`
+	// HeadPipeline is absent from lists.
+	HeadPipeline *glPipeline `json:"head_pipeline,omitempty"`
+}
+
+// glClosedAt is zero for a merged MR.
+func (c *Change) glClosedAt() time.Time {
+	if c.State == ChangeClosed {
+		return c.ClosedAt
+	}
+	return time.Time{}
+}
+
+func (c *Change) glChange() glChange {
+	return glChange{
+		glItem: glItem{
+			c.id, c.Number, c.repo.id, c.Title, nullable(c.Body), c.URL, c.repo.s.glUser(c.Author), glChangeState(c),
+			[]string{}, c.CreatedAt, c.updatedAt(), nullable(c.glClosedAt()),
+		},
+		Draft: c.Draft, Branch: c.Branch, Base: c.Base, SHA: c.head(), MergedAt: nullable(c.mergedAt()),
+	}
+}
+
+func glListChanges(c *call) reply {
+	return glList(c, c.repo.glChanges(c.account, c.glFilter()), (*Change).glChange)
+}
+
+// glListClosers lists the project's own MRs only, in any state.
+func glListClosers(c *call, issue *Issue) reply {
+	own := filter(c.s.closers(issue, c.account), func(change *Change) bool { return change.repo == c.repo })
+	return ok(paged(c, own, (*Change).glChange))
+}
+
+func glGetChange(c *call) reply {
+	change := c.repo.change(c.number("number"))
+	if change == nil {
+		return glFailure(http.StatusNotFound)
+	}
+	full := change.glChange()
+	full.HeadPipeline = c.repo.glPipeline(change.glHeadPipeline(c.account))
+	return ok(full)
+}
+
+func glCreateChange(c *call) reply {
+	var in struct {
+		Title, Description string
+		Branch             string `json:"source_branch"`
+		Base               string `json:"target_branch"`
+	}
+	r := c.repo
+	switch {
+	case r.role(c.account) < Write:
+		return glFailure(http.StatusForbidden)
+	case !c.decode(&in):
+		return glFailure(http.StatusBadRequest)
+	case r.git.Head(in.Branch) == "":
+		return glInvalid("source_branch", "does not exist")
+	case r.git.Head(in.Base) == "":
+		return glInvalid("target_branch", "does not exist")
+	case in.Branch == in.Base:
+		return glInvalid("branch_conflict", "You can't use same project/branch for source and target")
+	}
+	if open := r.openChangeFrom(in.Branch, in.Base); open != nil {
+		return rawJSON(http.StatusConflict, fmt.Appendf(nil, `{"message":["Another open merge request already exists for this source branch: !%d"]}`, open.Number))
+	}
+	if refusal := glCheckText(in.Title, in.Description); refusal.status != 0 {
+		return refusal
+	}
+	draft := strings.HasPrefix(strings.ToLower(in.Title), "draft:")
+	return created(r.postChange(Change{Title: in.Title, Body: in.Description, Author: c.Login, Branch: in.Branch, Base: in.Base, Draft: draft}).glChange())
+}
