@@ -2,57 +2,90 @@ package github
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	gh "github.com/google/go-github/v62/github"
 
+	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 )
 
-// actionsJobs lists the jobs of a commit's Actions runs. It stands in for
-// the checks where the token is fine-grained: such a token can't be given access to them.
-func (c *Client) actionsJobs(ctx context.Context, head commitRef) ([]check, error) {
-	runs, err := c.latestRuns(ctx, head)
-	if err != nil {
-		return nil, err
+// explain improves on the bare verdict of a rollup whose checks the token can't read. Actions may
+// name the failed jobs, or show that the verdict comes from a run that isn't about the commit.
+func (c *Client) explain(ctx context.Context, head commitRef, verdict forge.CIStatus) forge.CI {
+	checks, _ := c.actionsChecks(ctx, head) // without them the verdict stands
+	tainted := slices.ContainsFunc(checks, func(c check) bool {
+		return c.status() == verdict && !aboutCommit(c.CheckSuite.WorkflowRun.Event)
+	})
+	if ci := judge(checks); tainted || ci.Status == forge.CIFailure {
+		return ci
 	}
+	return forge.CI{Status: verdict}
+}
+
+// actionsChecks stands in for a commit's checks, to which a fine-grained token can't be given access.
+// It lists the jobs of failed runs, and any other run as a single check.
+func (c *Client) actionsChecks(ctx context.Context, head commitRef) ([]check, error) {
 	owner, name := split(head.path)
+	runs, err := allPages(func(page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
+		found, resp, err := c.rest.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, &gh.ListWorkflowRunsOptions{HeadSHA: head.oid, ListOptions: page})
+		if err != nil {
+			return nil, nil, err
+		}
+		return found.WorkflowRuns, resp, nil
+	})
 	var checks []check
-	for run, id := range runs {
-		options := &gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: gh.ListOptions{PerPage: batch.PageSize, Page: 1}}
-		for options.Page != 0 {
-			jobs, resp, err := c.rest.Actions.ListWorkflowJobs(ctx, owner, name, id, options)
+	seen := map[workflowRun]bool{}
+	for _, run := range runs {
+		whole := check{Name: run.GetName(), Conclusion: strings.ToUpper(run.GetConclusion())}
+		from := &whole.CheckSuite.WorkflowRun
+		from.Event, from.Workflow.Name = run.GetEvent(), run.GetName()
+		switch {
+		case !aboutCommit(from.Event):
+			checks = append(checks, whole)
+		case seen[*from]: // runs come newest first
+		case whole.status() != forge.CIFailure:
+			checks = append(checks, whole)
+		default:
+			jobs, err := c.actionsJobs(ctx, head.path, run.GetID(), whole)
 			if err != nil {
 				return nil, err
 			}
-			for _, job := range jobs.Jobs {
-				found := check{DatabaseID: job.GetID(), Name: job.GetName(), Conclusion: strings.ToUpper(job.GetConclusion()), DetailsURL: job.GetHTMLURL()}
-				found.CheckSuite.WorkflowRun = run
-				checks = append(checks, found)
-			}
-			options.Page = resp.NextPage
+			checks = append(checks, jobs...)
 		}
+		seen[*from] = true
 	}
-	return checks, nil
+	return checks, err
 }
 
-// latestRuns returns the id of each workflow's newest run that is about the commit.
-func (c *Client) latestRuns(ctx context.Context, head commitRef) (map[workflowRun]int64, error) {
-	owner, name := split(head.path)
-	latest := map[workflowRun]int64{}
-	options := &gh.ListWorkflowRunsOptions{HeadSHA: head.oid, ListOptions: gh.ListOptions{PerPage: batch.PageSize, Page: 1}}
-	for options.Page != 0 {
-		runs, resp, err := c.rest.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, options)
+func (c *Client) actionsJobs(ctx context.Context, path string, runID int64, run check) ([]check, error) {
+	owner, name := split(path)
+	return allPages(func(page gh.ListOptions) ([]check, *gh.Response, error) {
+		found, resp, err := c.rest.Actions.ListWorkflowJobs(ctx, owner, name, runID, &gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: page})
+		if err != nil {
+			return nil, nil, err
+		}
+		var checks []check
+		for _, job := range found.Jobs {
+			checks = append(checks, check{
+				DatabaseID: job.GetID(), Name: job.GetName(), Conclusion: strings.ToUpper(job.GetConclusion()),
+				DetailsURL: job.GetHTMLURL(), CheckSuite: run.CheckSuite,
+			})
+		}
+		return checks, resp, nil
+	})
+}
+
+func allPages[T any](read func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
+	var all []T
+	for page := 1; ; page++ {
+		items, resp, err := read(gh.ListOptions{Page: page, PerPage: batch.PageSize})
 		if err != nil {
 			return nil, err
 		}
-		for _, run := range runs.WorkflowRuns {
-			key := workflowRun{Event: run.GetEvent()}
-			if key.Workflow.Name = run.GetName(); aboutCommit(key.Event) {
-				latest[key] = max(latest[key], run.GetID())
-			}
+		if all = append(all, items...); resp.NextPage <= page {
+			return all, nil
 		}
-		options.Page = resp.NextPage
 	}
-	return latest, nil
 }

@@ -110,7 +110,7 @@ func current(checks []check) []check {
 		run           workflowRun
 		name, context string
 	}
-	slices.SortStableFunc(checks, func(a, b check) int { return cmp.Compare(b.DatabaseID, a.DatabaseID) })
+	checks = slices.SortedStableFunc(slices.Values(checks), func(a, b check) int { return cmp.Compare(b.DatabaseID, a.DatabaseID) })
 	seen := map[identity]bool{}
 	return slices.DeleteFunc(checks, func(c check) bool {
 		id := identity{c.CheckSuite.WorkflowRun, c.Name, c.Context}
@@ -163,7 +163,7 @@ func (c *Client) FailedJobs(ctx context.Context, repo forge.Repo, number int) ([
 	checks, err := c.checks(checkDetails).All(ctx, head)
 	if err != nil {
 		var fallbackErr error
-		if checks, fallbackErr = c.actionsJobs(ctx, head); fallbackErr != nil || len(checks) == 0 {
+		if checks, fallbackErr = c.actionsChecks(ctx, head); fallbackErr != nil || len(checks) == 0 {
 			return nil, transport.Describe(err, "reading the checks of %s", repo.Path)
 		}
 	}

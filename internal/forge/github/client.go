@@ -26,6 +26,9 @@ type Client struct {
 
 var _ forge.Forge = (*Client)(nil)
 
+// graphqlPath resolves to /graphql on github.com, and to /api/graphql elsewhere.
+const graphqlPath = "../graphql"
+
 // New returns a client for host. It sends no request.
 func New(host forge.Host) (*Client, error) { return NewWithClock(host, transport.WallClock{}) }
 
@@ -41,8 +44,7 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	c := &Client{rest: gh.NewClient(&http.Client{Transport: policy})}
 	c.rest.BaseURL = api
 	c.graphql = gql.Client{Policy: policy, Post: func(ctx context.Context, request gql.Request, reply any) error {
-		// This is /graphql on github.com, and /api/graphql elsewhere.
-		return c.send(ctx, http.MethodPost, "../graphql", request, reply)
+		return c.send(ctx, http.MethodPost, graphqlPath, request, reply)
 	}}
 	c.Source = &batch.Source{
 		Host:       host,

@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -68,12 +69,15 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 		overviews = append(overviews, overview)
 	}
 	c.checks("").Finish(ctx, lists...)
+	var group sync.WaitGroup
 	for i, list := range heads {
-		// A token that can't read the checks is left with GitHub's own verdict, and no names.
-		if list.Err == nil {
-			overviews[i].Main = judge(list.Items)
+		if main := &overviews[i].Main; list.Err == nil {
+			*main = judge(list.Items)
+		} else if main.Status == forge.CIFailure || main.Status == forge.CIPending {
+			group.Go(func() { *main = c.explain(ctx, list.Key, main.Status) })
 		}
 	}
+	group.Wait()
 	return overviews, nil
 }
 

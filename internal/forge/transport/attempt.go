@@ -146,7 +146,8 @@ func (p *Policy) judge(c *call, resp *http.Response, body []byte) *Error {
 	failure := &Error{Status: status, Message: p.Clean(explanation(body))}
 	switch {
 	case status >= http.StatusInternalServerError:
-		failure.outcome, failure.heavy = lost, status != http.StatusServiceUnavailable
+		// A 503 is about the forge and not the query, unless it is GitLab's for a timeout.
+		failure.outcome, failure.heavy = lost, status != http.StatusServiceUnavailable || strings.Contains(failure.Message, "timed out")
 		failure.wait, _ = retryAfter(resp.Header, p.Clock.Now())
 	case status == http.StatusUnauthorized && c.trusted:
 		failure.kind = forge.ErrUnauthorized

@@ -128,7 +128,7 @@ func (e *Error) heavy() bool {
 		return slices.Contains([]string{"RESOURCE_LIMITS_EXCEEDED", "MAX_NODE_LIMIT_EXCEEDED", "TIMEOUT"}, e.Type)
 	}
 	message := strings.ToLower(e.Message)
-	return slices.ContainsFunc([]string{"timeout", "timed out", "something went wrong", "exceeds max complexity", "too large"},
+	return slices.ContainsFunc([]string{"timeout", "timed out", "wrong while executing", "exceeds max complexity", "too large"},
 		func(words string) bool { return strings.Contains(message, words) })
 }
 
