@@ -1,0 +1,114 @@
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"tatara/internal/config"
+)
+
+// Source is the git repository and commit that a job builds tatara from.
+type Source struct {
+	URL, Commit string
+	// Ref is the tag or branch that Commit was found under, if one was named.
+	Ref string
+}
+
+var (
+	// plainText means the same to YAML, to both forges' variable expansion and to a shell, and is no option.
+	plainText = regexp.MustCompile(`^[\w/][\w@%+=:./~-]*$`)
+	scpForm   = regexp.MustCompile(`^([\w.-]+@)?\w[\w.-]*:[^:@]+$`)
+	commitID  = regexp.MustCompile(`^[0-9a-fA-F]{40}$`)
+)
+
+// resolveSource finds the commit that ref names, or that of the default branch when ref is empty.
+func resolveSource(ctx context.Context, address, ref string) (Source, error) {
+	if commitID.MatchString(ref) {
+		return Source{URL: address, Commit: strings.ToLower(ref)}, nil
+	}
+	if ref != "" && !plainText.MatchString(ref) {
+		return Source{}, config.Errorf("--ref %q is not a tag, a branch or a commit", ref)
+	}
+	// An annotated tag is an object of its own, and ^{} is the commit behind it.
+	names := []string{"HEAD"}
+	if ref != "" {
+		names = []string{"refs/tags/" + ref + "^{}", "refs/tags/" + ref, "refs/heads/" + ref, ref + "^{}", ref}
+	}
+	commits, err := listRemote(ctx, address, names)
+	if err != nil {
+		return Source{}, err
+	}
+	for _, name := range names {
+		if commit := commits[name]; commitID.MatchString(commit) {
+			return Source{URL: address, Commit: commit, Ref: ref}, nil
+		}
+	}
+	return Source{}, config.Errorf("%s has no %s: give --ref a tag, a branch, or all 40 digits of a commit",
+		address, cmp.Or(ref, "default branch"))
+}
+
+// parseSource never quotes its input in an error: a URL can hold a password.
+func parseSource(text string) (string, error) {
+	text = strings.TrimSpace(text)
+	if text == "" {
+		return "", config.Errorf("--source GIT-URL is missing: the job builds tatara from the git repository that you name there")
+	}
+	if info, err := os.Stat(text); err == nil && info.IsDir() {
+		if text, err = filepath.Abs(text); err != nil {
+			return "", err
+		}
+	}
+	if !plainText.MatchString(text) {
+		return "", config.Errorf("--source goes into a CI file, so it must start with a letter, a digit or /, and hold only those and _@%%+=:.~-")
+	}
+	if !strings.Contains(text, "://") && (filepath.IsAbs(text) || scpForm.MatchString(text)) {
+		return text, nil
+	}
+	u, err := url.Parse(text)
+	if err != nil || !slices.Contains([]string{"https", "http", "ssh", "file"}, u.Scheme) || u.Path == "" ||
+		strings.HasPrefix(u.Host, "-") || strings.HasPrefix(u.User.Username(), "-") {
+		return "", config.Errorf("--source is not a git URL such as https://HOST/OWNER/tatara.git, or a folder")
+	}
+	// Over HTTP, a lone user name is often a token.
+	if _, has := u.User.Password(); has || u.User != nil && u.Scheme != "ssh" {
+		return "", config.Errorf("--source holds a user name or a password, which would be committed: give the URL without it")
+	}
+	return text, nil
+}
+
+// listRemote maps the refs that match the patterns to their objects.
+func listRemote(ctx context.Context, address string, patterns []string) (map[string]string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, "git", append([]string{"ls-remote", "--", address}, patterns...)...)
+	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
+	cmd.WaitDelay = time.Second
+	out, err := cmd.Output()
+	if err != nil {
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+			reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
+			err = errors.New(strings.TrimPrefix(reason, "fatal: "))
+		}
+		return nil, config.Errorf("--source can't be read (%w): check the URL, or skip this look-up by giving --ref all 40 digits of a commit", err)
+	}
+	commits := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		object, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		commits[name] = object
+	}
+	return commits, nil
+}
+
+// OverHTTP reports whether a runner can be expected to reach the source with nothing set up.
+func (s Source) OverHTTP() bool {
+	return strings.HasPrefix(s.URL, "https://") || strings.HasPrefix(s.URL, "http://")
+}
