@@ -82,9 +82,24 @@ func (s *Server) AddAccount(a Account) Account {
 	a.Login = s.enrol(a.Login)
 	u := s.user(a.Login)
 	u.role = cmp.Or(a.Role, u.role)
-	a.Token = cmp.Or(a.Token, fmt.Sprintf("standin-%s-token-%d-not-a-secret", s.Kind, s.nextID()))
+	a.Token = cmp.Or(a.Token, fmt.Sprintf("%sStandIn%dNotASecret", s.tokenPrefix(a), s.nextID()))
 	s.tokens[a.Token] = a
 	return a
+}
+
+// tokenPrefix is the real one, since clients tell tokens apart by it.
+func (s *Server) tokenPrefix(a Account) string {
+	switch {
+	case a.Kind == JobToken:
+		return "glcbt-"
+	case s.Kind == GitLab:
+		return "glpat-"
+	case a.installed():
+		return "ghs_"
+	case a.Kind == Personal:
+		return "ghp_"
+	}
+	return "github_pat_"
 }
 
 // installed reports whether the token is an installation's, with no user behind it.

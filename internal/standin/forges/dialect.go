@@ -26,7 +26,9 @@ type dialect struct {
 	executor  graphql.Executor
 	root      func(*call) graphql.Object
 	timeLimit time.Duration
-	timedOut  func() reply
+	timedOut  reply
+	// fieldFault is the error of a field that a Fault fails.
+	fieldFault graphql.Error
 }
 
 func dialects() map[Kind]dialect {

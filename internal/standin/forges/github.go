@@ -31,10 +31,9 @@ func githubDialect() dialect {
 				"PullRequest.commits", "StatusCheckRollup.state", "StatusCheckRollup.contexts",
 			},
 		},
-		timeLimit: 10 * time.Second,
-		timedOut: func() reply {
-			return rawJSON(http.StatusBadGateway, graphql.Refusal(graphql.Error{Message: "Something went wrong while executing your query. This may be the result of a timeout."}))
-		},
+		timeLimit:  10 * time.Second,
+		timedOut:   rawJSON(http.StatusBadGateway, graphql.Refusal(graphql.Error{Message: "Something went wrong while executing your query. This may be the result of a timeout."})),
+		fieldFault: graphql.Error{Type: "FORBIDDEN", Message: "Resource not accessible by this token"},
 	}
 }
 

@@ -120,10 +120,7 @@ func (g ghGraph) repository(r *Repo) value {
 		case "labels":
 			return graphql.Connection(a, r.searchLabels(a.String("query")), ghLabel)
 		case "label":
-			if l := r.label(a.String("name")); l.id != 0 {
-				return ghLabel(l)
-			}
-			return nil
+			return r.labelNode(a.String("name"), ghLabel)
 		}
 		return g.repositoryFact(r, field)
 	}}

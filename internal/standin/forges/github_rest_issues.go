@@ -82,6 +82,7 @@ type ghIssue struct {
 	ghItem
 	StateReason *string     `json:"state_reason"`
 	Comments    int         `json:"comments"`
+	Draft       bool        `json:"draft,omitempty"`
 	PullRequest *ghPullLink `json:"pull_request,omitempty"`
 }
 

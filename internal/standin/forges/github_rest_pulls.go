@@ -34,7 +34,7 @@ func (c *Change) ghItem() ghItem {
 }
 
 func (c *Change) ghAsIssue() ghIssue {
-	return ghIssue{ghItem: c.ghItem(), PullRequest: &ghPullLink{c.URL, nullable(c.mergedAt())}}
+	return ghIssue{ghItem: c.ghItem(), Draft: c.Draft, PullRequest: &ghPullLink{c.URL, nullable(c.mergedAt())}}
 }
 
 func (c *Change) ghListed() ghPull {

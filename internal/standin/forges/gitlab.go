@@ -20,14 +20,14 @@ func gitlabDialect() dialect {
 		executor: graphql.Executor{
 			Abstract: map[string][]string{
 				"User":              {"UserCore", "CurrentUser", "MergeRequestAuthor"},
+				"WorkItemWidget":    {"WorkItemWidgetDescription", "WorkItemWidgetDevelopment"},
 				"NoteableInterface": {"Issue", "MergeRequest"},
 			},
 			Required: []string{"Issue.notes", "Issue.commenters", "Group.projects", "Namespace.projects", "Pipeline.status"},
 		},
-		timeLimit: 30 * time.Second,
-		timedOut: func() reply {
-			return rawJSON(http.StatusServiceUnavailable, graphql.Refusal(graphql.Error{Message: "Request timed out. Please try a less complex query or a smaller set of records."}))
-		},
+		timeLimit:  30 * time.Second,
+		timedOut:   rawJSON(http.StatusServiceUnavailable, graphql.Refusal(graphql.Error{Message: "Request timed out. Please try a less complex query or a smaller set of records."})),
+		fieldFault: graphql.Error{Message: "Internal server error"},
 	}
 }
 
@@ -85,9 +85,8 @@ type glCharge struct {
 
 // glCharges lists the fields that cost more than 1. No two served types price one name differently.
 var glCharges = map[string]glCharge{
-	"projects": {1, true}, "issues": {2, true}, "issue": {own: 2}, "mergeRequests": {2, true},
+	"projects": {1, true}, "issues": {2, true}, "issue": {own: 2}, "workItems": {2, true}, "mergeRequests": {2, true},
 	"pipelines": {1, true}, "jobs": {1, true}, "labels": {1, true}, "notes": {1, true},
-	"projectMembers": {1, true}, "relatedMergeRequests": {1, true},
 	"rootRef": {own: 2}, "empty": {own: 2}, "exists": {own: 2}, "tree": {own: 2}, "commit": {own: 2},
 	"lastCommit": {own: 10},
 }

@@ -68,7 +68,7 @@ func (g glGraph) projects(a *args) value {
 }
 
 func (g glGraph) namespace(field, path string) value {
-	repos := filter(g.s.under(path), func(r *Repo) bool { return r.visibleTo(g.account) })
+	repos := g.visibleUnder(path)
 	if len(repos) == 0 || field == "group" && repos[0].spec.UserOwned {
 		return nil
 	}
@@ -128,6 +128,10 @@ func (g glGraph) project(r *Repo) value {
 			return g.pipelines(r, a)
 		case "repository":
 			return g.repository(r)
+		case "workItems":
+			return sortedConnection(a, g.issues(r, a), glOrder(a), g.workItem)
+		case "label":
+			return r.labelNode(a.String("title"), glLabel)
 		case "labels":
 			a.Has("includeAncestorGroups")
 			titles := a.Strings("title")
@@ -138,10 +142,8 @@ func (g glGraph) project(r *Repo) value {
 	}}
 }
 
-var glAccessFields = map[string]Part{
-	"issuesAccessLevel": IssuesPart, "mergeRequestsAccessLevel": ChangesPart,
-	"repositoryAccessLevel": CodePart, "buildsAccessLevel": CIPart,
-}
+// glAccessFields lacks code and CI, whose settings only REST reports.
+var glAccessFields = map[string]Part{"issuesAccessLevel": IssuesPart, "mergeRequestsAccessLevel": ChangesPart}
 
 func (r *Repo) glAccess(part Part) string {
 	switch {
@@ -176,7 +178,8 @@ func (g glGraph) projectFact(r *Repo, field string) value {
 	case "jobsEnabled":
 		return r.shows(g.account, CIPart)
 	case "publicJobs":
-		return r.spec.MembersOnly&CIPart == 0
+		// This is a setting of its own, which keeping CI for members doesn't change.
+		return true
 	case "ciConfigPathOrDefault":
 		return cmp.Or(r.spec.CIConfigPath, ".gitlab-ci.yml")
 	case "maxAccessLevel":
@@ -197,9 +200,7 @@ func (g glGraph) permissions(r *Repo) value {
 	issues := r.shows(g.account, IssuesPart)
 	return graphql.Static("ProjectPermissions", fields{
 		"createIssue": issues && has(NoRole), "adminIssue": issues && has(Triage),
-		// No policy of GitLab grants create_label: admin_label is the one that counts.
-		"createLabel": false,
-		"pushCode":    has(Write), "createMergeRequestFrom": has(Write), "createMergeRequestIn": has(NoRole) && r.shows(g.account, ChangesPart),
+		"pushCode": has(Write), "createMergeRequestFrom": has(Write), "createMergeRequestIn": has(NoRole) && r.shows(g.account, ChangesPart),
 		"downloadCode": r.shows(g.account, CodePart), "readMergeRequest": r.shows(g.account, ChangesPart),
 		"readCommitStatus": r.shows(g.account, CIPart),
 	})

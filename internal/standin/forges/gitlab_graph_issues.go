@@ -70,6 +70,22 @@ func (g glGraph) issue(r *Repo, issue *Issue) value {
 	}}
 }
 
+// workItem shows an issue through the type that knows its closing MRs.
+func (g glGraph) workItem(issue *Issue) value {
+	development := object{Type: "WorkItemWidgetDevelopment", Resolve: func(field string, a *args) value {
+		if field != "closingMergeRequests" {
+			return unknown
+		}
+		return graphql.Connection(a, g.s.closers(issue, g.account), func(c *Change) value {
+			return graphql.Static("WorkItemClosingMergeRequest", fields{"mergeRequest": g.mergeRequest(c), "fromMrDescription": true})
+		})
+	}}
+	description := graphql.Static("WorkItemWidgetDescription", fields{"description": orNull(issue.Body)})
+	return graphql.Static("WorkItem", fields{
+		"iid": strconv.Itoa(issue.Number), "title": issue.Title, "widgets": []value{description, development},
+	})
+}
+
 func (g glGraph) thread(r *Repo, issue *Issue, field string, a *args) value {
 	comments := r.glNotes(g.account, issue, "only_comments")
 	switch field {

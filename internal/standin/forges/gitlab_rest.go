@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +16,8 @@ func glRoutes() []route {
 		{"GET /user", glSignedIn(func(c *call) reply { return ok(c.s.glUser(c.Login)) })},
 		{"GET /users", glListUsers},
 		{"GET /personal_access_tokens/self", glSignedIn(glOwnToken)},
+		{"GET /groups/{owner}/projects", glListProjects(false)},
+		{"GET /users/{owner}/projects", glListProjects(true)},
 		{"GET " + project, glGetProject},
 		{"GET " + project + "/members/all", glListMembers},
 		{"GET " + project + "/members/all/{id}", glGetMember},
@@ -140,6 +143,29 @@ func glGetMember(c *call) reply {
 		return ok(c.repo.glMember(login))
 	}
 	return glFailure(http.StatusNotFound)
+}
+
+// glListProjects lists the projects of a user or of a group. Each route knows nothing of the other's names.
+func glListProjects(ofUser bool) func(*call) reply {
+	type project struct {
+		ID   int    `json:"id"`
+		Path string `json:"path_with_namespace"`
+	}
+	return func(c *call) reply {
+		owner := c.params["owner"]
+		repos := filter(c.visibleUnder(owner), func(r *Repo) bool { return r.spec.UserOwned == ofUser })
+		if len(repos) == 0 && (!ofUser || c.s.user(owner) == nil) {
+			return glFailure(http.StatusNotFound)
+		}
+		nested := c.query("include_subgroups") == "true"
+		repos = filter(repos, func(r *Repo) bool {
+			return (nested || strings.EqualFold(r.owner(), owner)) && c.wants("archived", strconv.FormatBool(r.spec.Archived))
+		})
+		if c.query("sort") != "asc" {
+			slices.Reverse(repos)
+		}
+		return ok(paged(c, repos, func(r *Repo) project { return project{r.id, r.Path} }))
+	}
 }
 
 func glGetProject(c *call) reply {

@@ -111,3 +111,8 @@ func (r *Repo) glJobPath(job Job) string {
 func (r *Repo) glPipelinePath(run *Run) string {
 	return r.s.opts.Subpath + "/" + r.Path + "/-/pipelines/" + strconv.Itoa(run.id)
 }
+
+// visibleUnder returns the projects below a group or user that the caller can see.
+func (c *call) visibleUnder(owner string) []*Repo {
+	return filter(c.s.under(owner), func(r *Repo) bool { return r.visibleTo(c.account) })
+}

@@ -1,6 +1,7 @@
 package forges
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -38,11 +39,9 @@ func (c *call) graphql() reply {
 	}
 	result := c.execute(query)
 	c.Items = result.Items
-	if result.Unserved != "" {
-		c.Problem = "the stand-in does not serve " + result.Unserved
-	}
+	c.Problem = cmp.Or(result.Unserved, c.Problem)
 	if c.latency() > c.timeLimit() {
-		return d.timedOut()
+		return d.timedOut
 	}
 	return rawJSON(http.StatusOK, result.Body)
 }
@@ -55,7 +54,7 @@ func (c *call) execute(query *graphql.Field) graphql.Result {
 			if field != f.Field || f.Repo != "" && (scope == "" || c.s.find(scope) != c.s.find(f.Repo)) {
 				return nil
 			}
-			return &graphql.Error{Message: "Something went wrong while resolving " + field}
+			return &c.s.dialect.fieldFault
 		}
 	}
 	return executor.Execute(query, c.s.dialect.root(c))
@@ -84,3 +83,11 @@ func allows(list []string, v string) bool { return len(list) == 0 || slices.Cont
 
 // sameOrUnset reports whether a filter by login is absent or names that login.
 func sameOrUnset(wanted, login string) bool { return wanted == "" || strings.EqualFold(wanted, login) }
+
+// labelNode is null when the repository has no label of that name.
+func (r *Repo) labelNode(name string, node func(Label) value) value {
+	if l := r.label(name); l.id != 0 {
+		return node(l)
+	}
+	return nil
+}

@@ -66,7 +66,7 @@ type Result struct {
 	Body []byte
 	// Items counts the elements of all lists in Body.
 	Items int
-	// Unserved names the first field or argument that no resolver knows. Body then holds only that error.
+	// Unserved says which field or argument no resolver knows. Body then holds only that error.
 	Unserved string
 }
 
@@ -76,7 +76,7 @@ func (e Executor) Execute(query *Field, root Object) Result {
 	r.object(query, root, "")
 	if r.unserved != "" {
 		message := "the stand-in does not serve " + r.unserved
-		return Result{Body: Refusal(Error{Type: "UNSERVED", Message: message}), Unserved: r.unserved}
+		return Result{Body: Refusal(Error{Type: "UNSERVED", Message: message}), Unserved: message}
 	}
 	if len(r.errors) > 0 {
 		list, _ := json.Marshal(r.errors)
