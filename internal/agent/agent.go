@@ -3,9 +3,11 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -109,7 +111,13 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		defer cancel()
 	}
 	user := loadUser(spec.Environ)
-	cmd, err := command(ctx, spec, user)
+	temp, err := makeTemp(spec)
+	if err != nil {
+		return Result{}, fmt.Errorf("creating claude's temporary folder: %w", err)
+	}
+	defer os.RemoveAll(temp)
+	defer unlock(temp, spec.cacheDir())
+	cmd, err := command(ctx, spec, user, temp)
 	if err != nil {
 		return Result{}, err
 	}
@@ -121,18 +129,17 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	t := newTranscript(spec, user)
 	cut, err := follow(ctx, claude, t)
 	claude.stop(func(line string) { _ = t.read(line) }) // the outcome is known; only the cost is still of use
-	user.forget(t.session)
-	unlockCaches(spec)
+	user.forgetSession(t.session)
+	user.forgetServerLog(t.dir, spec.Server.Name)
 
 	switch {
 	case err != nil:
 	case cut:
-		err = t.verdict(nil)
+		err = t.verdict(nil) // its exit status tells only how it was stopped
 	case t.session == "":
 		// An old claude rejects the flags before it says which version it is.
-		if _, err = Version(ctx, spec.Program, spec.Environ); err == nil {
-			err = t.verdict(claude.exit)
-		}
+		_, unusable := Version(ctx, spec.Program, spec.Environ)
+		err = cmp.Or(context.Cause(ctx), unusable, t.verdict(claude.exit))
 	default:
 		err = t.verdict(claude.exit)
 	}

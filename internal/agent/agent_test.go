@@ -42,7 +42,7 @@ func TestEffortReachesTheAPI(t *testing.T) {
 	for _, effort := range agent.Efforts {
 		t.Run(effort, func(t *testing.T) {
 			f := setUp(t)
-			f.spec.Effort = effort
+			f.spec.Effort, f.spec.Subagents = effort, nil
 			f.setenv("CLAUDE_CODE_EFFORT_LEVEL=medium")
 			f.run()
 			wantEqual(t, []string{f.model.Last("").Effort}, effort)
@@ -113,13 +113,13 @@ func TestFanOutRunsInParallel(t *testing.T) {
 		"Workflow": model.Workflow("reader", prompts...),
 	} {
 		t.Run(name, func(t *testing.T) {
-			// No agent gets an answer before all have asked.
+			// No agent gets its last answer before all have asked for theirs.
 			var asked sync.WaitGroup
 			asked.Add(len(prompts))
 			scripts := []model.Script{model.Lead(fanOut, model.Await(model.Say("All heard."), "found study api", "found study web", "found study dns"))}
 			for _, prompt := range prompts {
 				meet := func() { asked.Done(); asked.Wait() }
-				scripts = append(scripts, model.Agent(prompt, model.Do(meet, model.Call("look", toolInput{Title: "x"})), model.Say("found "+prompt)))
+				scripts = append(scripts, model.Agent(prompt, model.Call("look", toolInput{Title: "x"}), model.Do(meet, model.Say("found "+prompt))))
 			}
 			f := setUp(t, scripts...)
 
@@ -140,6 +140,13 @@ func TestWorkflowManualLoadsOnDemand(t *testing.T) {
 	f := setUp(t, model.Lead(model.Call("Skill", model.Input{"skill": "workflow-authoring"})))
 	f.run()
 	wantText(t, f.model.Last("").Heard, "agentType", "pipeline(")
+}
+
+func TestWebSearchNeedsNoPrompt(t *testing.T) {
+	f := setUp(t, model.Lead(model.Call("WebSearch", model.Input{"query": "rate limits"})), model.Agent("rate limits", model.Say("a finding")))
+	f.spec.Internet = true
+	f.run()
+	wantText(t, f.model.Last("").Result("WebSearch").Text, "a finding")
 }
 
 func TestToolsFollowTheSpec(t *testing.T) {

@@ -19,9 +19,7 @@ var tuning = env{
 	"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
 	"CLAUDE_CODE_DISABLE_CLAUDE_MDS":  "1",
 	"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-
-	"DISABLE_AUTOUPDATER":                  "1",
-	"CLAUDE_CODE_SKIP_MCP_DEBUG_LOG_FILES": "1",
+	"DISABLE_AUTOUPDATER":             "1",
 
 	// Only the run's own subagents exist.
 	"CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS": "1",
@@ -43,15 +41,13 @@ var tuning = env{
 	"ENABLE_TOOL_SEARCH": "false",
 	// Short tool descriptions for older models too.
 	"CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT": "1",
-	// Workflow's default agents would be sent 7 KB on skills that they can't use.
-	"SLASH_COMMAND_TOOL_CHAR_BUDGET": "1",
 }
 
 // command writes the run's files to Scratch and returns claude's command line.
-func command(ctx context.Context, spec Spec, u user) (*exec.Cmd, error) {
+func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, error) {
 	e := u.env.allowed()
 	maps.Copy(e, tuning)
-	e["CLAUDE_CODE_TMPDIR"] = spec.tempDir()
+	e["CLAUDE_CODE_TMPDIR"] = temp
 	config := newSettings(spec, u)
 	if spec.Edit {
 		maps.Copy(e, toolchainEnv(u.env))
@@ -61,10 +57,11 @@ func command(ctx context.Context, spec Spec, u user) (*exec.Cmd, error) {
 			return nil, err
 		}
 		var err error
-		if config.Sandbox, err = newSandbox(spec, u); err != nil {
+		if config.Sandbox, err = newSandbox(spec, u, temp); err != nil {
 			return nil, err
 		}
 		maps.Copy(e, cacheEnv(u, spec.cacheDir()))
+		e["TMPDIR"] = temp
 	}
 
 	args := []string{
@@ -97,13 +94,23 @@ func command(ctx context.Context, spec Spec, u user) (*exec.Cmd, error) {
 }
 
 func (s Spec) sandboxed() bool  { return s.Edit && s.Sandbox }
-func (s Spec) tempDir() string  { return filepath.Join(s.Scratch, "tmp") }
 func (s Spec) cacheDir() string { return filepath.Join(s.Scratch, "cache") }
 func (s Spec) filesDir() string { return filepath.Join(s.Scratch, "claude") }
 
+// makeTemp creates claude's temporary folder. The sandbox keeps sockets there,
+// so its path must be short: with a long one, claude fails or gives the shell
+// the folder that the user's own sessions use.
+func makeTemp(spec Spec) (string, error) {
+	if spec.sandboxed() {
+		return os.MkdirTemp("/tmp", "tatara-")
+	}
+	temp := filepath.Join(spec.Scratch, "tmp")
+	return temp, os.MkdirAll(temp, 0o700)
+}
+
 // writeFiles returns the flags that name the files it wrote.
 func writeFiles(spec Spec, config settings) ([]string, error) {
-	for _, dir := range []string{spec.filesDir(), spec.tempDir(), spec.cacheDir()} {
+	for _, dir := range []string{spec.filesDir(), spec.cacheDir()} {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return nil, err
 		}

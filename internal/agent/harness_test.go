@@ -82,6 +82,7 @@ type fixture struct {
 	model      *model.Server
 	root, home string
 	events     []agent.Event
+	err        error
 }
 
 // setUp prepares a run of the real claude.
@@ -157,12 +158,13 @@ func (f *fixture) run() agent.Result {
 	return result
 }
 
-// fail expects an error that holds each of the texts.
-func (f *fixture) fail(texts ...string) (agent.Result, error) {
+// fail expects an error that holds each of the texts, and keeps it in f.err.
+func (f *fixture) fail(texts ...string) agent.Result {
 	f.Helper()
 	result, err := agent.Run(f.Context(), f.spec)
 	wantError(f.T, err, texts...)
-	return result, err
+	f.err = err
+	return result
 }
 
 // calls returns the MCP calls that were carried out, as "tool:title".

@@ -51,7 +51,7 @@ var credentialPaths = []string{
 	"RUNNER_TEMP", "GITHUB_WORKSPACE", "CI_PROJECT_DIR",
 }
 
-func newSandbox(spec Spec, u user) (*sandbox, error) {
+func newSandbox(spec Spec, u user, temp string) (*sandbox, error) {
 	s := &sandbox{Enabled: true, FailIfUnavailable: true}
 	s.Network.AllowedDomains, s.Network.StrictAllowlist, s.Network.AllowLocalBinding = registries(u.env), true, true
 	for _, name := range u.env.modelAccess().names() {
@@ -61,8 +61,9 @@ func newSandbox(spec Spec, u user) (*sandbox, error) {
 	files := &s.Filesystem
 	files.DenyRead = slices.Concat(existing(privatePaths(u)), []string{spec.filesDir()}, spec.Hidden)
 	files.AllowWrite = []string{spec.cacheDir()}
-	files.DenyWrite = spec.Hidden
-	files.AllowRead = []string{spec.Dir, spec.tempDir(), spec.cacheDir()}
+	// claude opens these to every sandbox.
+	files.DenyWrite = append(existing([]string{"/tmp/claude", filepath.Join(u.home(), ".npm", "_logs"), u.configPath("debug")}), spec.Hidden...)
+	files.AllowRead = []string{spec.Dir, temp, spec.cacheDir()}
 	// The shell's grep and find are the claude program itself.
 	program, _ := filepath.EvalSymlinks(spec.Program)
 	for _, path := range existing(append(toolchainPaths(u), program)) {
@@ -86,7 +87,7 @@ func newSandbox(spec Spec, u user) (*sandbox, error) {
 // privatePaths holds the whole home folder, since no list of the places where
 // programs keep their logins is ever complete.
 func privatePaths(u user) []string {
-	paths := []string{u.home(), u.configPath(), accountHome(), "/run/secrets", "/var/run/secrets"}
+	paths := []string{u.home(), u.configPath(), accountHome(), "/run/secrets", "/var/run/secrets", fmt.Sprintf("/tmp/claude-%d", os.Getuid())}
 	for _, list := range u.env.only(credentialPaths) {
 		paths = append(paths, filepath.SplitList(list)...)
 	}

@@ -17,6 +17,7 @@ type record struct {
 
 	// system/init
 	Session   string        `json:"session_id"`
+	Dir       string        `json:"cwd"`
 	Version   string        `json:"claude_code_version"`
 	Model     string        `json:"model"`
 	KeySource string        `json:"apiKeySource"`
@@ -48,11 +49,24 @@ type record struct {
 	APIStatus int                   `json:"api_error_status"`
 	CostUSD   float64               `json:"total_cost_usd"`
 	Usage     map[string]modelUsage `json:"modelUsage"`
+	Denials   []denial              `json:"permission_denials"`
+}
+
+// kind is the record's type, or the subtype of a system record.
+func (r record) kind() string {
+	if r.Type == "system" {
+		return r.Subtype
+	}
+	return r.Type
 }
 
 type serverState struct {
 	Name   string `json:"name"`
 	Status string `json:"status"`
+}
+
+type denial struct {
+	ToolUseID string `json:"tool_use_id"`
 }
 
 type workflowAgent struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -58,7 +59,9 @@ func registries(e env) []string {
 	mirrors := toolchainEnv(e).only(mirrorVariables)
 	for _, name := range mirrors.names() {
 		for _, address := range strings.FieldsFunc(mirrors[name], func(r rune) bool { return strings.ContainsRune(",| ", r) }) {
-			if parsed, err := url.Parse(address); err == nil && parsed.Hostname() != "" {
+			// Allowing a host allows all its ports, so this machine is never one.
+			parsed, err := url.Parse(address)
+			if err == nil && strings.Contains(parsed.Hostname(), ".") && net.ParseIP(parsed.Hostname()) == nil {
 				hosts = append(hosts, parsed.Hostname())
 			}
 		}
@@ -74,17 +77,30 @@ func toolchainPaths(u user) []string {
 	}
 	for _, list := range u.env.only(toolchainRoots, trustVariables, []string{"PATH"}) {
 		for _, path := range filepath.SplitList(list) {
-			paths = append(paths, path)
-			// A prefix's libraries, but not the whole prefix: ~/.cargo and
-			// ~/.local hold credentials too.
-			if filepath.Base(path) == "bin" {
-				for _, sibling := range []string{"lib", "lib64", "libexec", "include", "pkg", "src", "pyvenv.cfg", "go.env", "VERSION"} {
-					paths = append(paths, filepath.Join(path, "..", sibling))
-				}
+			target, _ := filepath.EvalSymlinks(path)
+			paths = append(paths, path, target)
+			if prefix := filepath.Dir(target); filepath.Base(target) == "bin" && prefix != u.home() {
+				paths = append(paths, prefixPaths(prefix)...)
 			}
 		}
 	}
 	return paths
+}
+
+// prefixPaths returns what the programs in prefix/bin need. That is the whole
+// prefix only for a Go, Java or Python installation: others, such as ~/.cargo
+// and ~/.local, hold credentials too.
+func prefixPaths(prefix string) []string {
+	in := func(names ...string) []string {
+		for i, name := range names {
+			names[i] = filepath.Join(prefix, name)
+		}
+		return existing(names)
+	}
+	if len(in("go.env", "release", "pyvenv.cfg", "conda-meta")) > 0 {
+		return []string{prefix}
+	}
+	return in("lib", "lib64", "libexec", "include")
 }
 
 // goDownloads is the part of the user's module cache that can serve as a proxy.
@@ -115,12 +131,14 @@ func cacheEnv(u user, dir string) env {
 	return e
 }
 
-// unlockCaches lets the caller remove Scratch: Go makes its modules read-only.
-func unlockCaches(spec Spec) {
-	_ = filepath.WalkDir(spec.cacheDir(), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
+// unlock makes folders removable: Go makes its modules read-only.
+func unlock(dirs ...string) {
+	for _, dir := range dirs {
+		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() {
+				_ = os.Chmod(path, 0o700)
+			}
+			return nil
+		})
+	}
 }

@@ -23,8 +23,8 @@ type transcript struct {
 	spec Spec
 	user user
 
-	result  Result
-	session string
+	result       Result
+	session, dir string
 	// last is the latest result record. A run has one for each turn.
 	last *record
 	// apiError is claude's name for the failure that it last reported as a message.
@@ -36,7 +36,7 @@ type transcript struct {
 	background int  // tasks that will start another turn
 	final      bool // a Final tool has succeeded
 
-	finalCalls     map[string]bool
+	actCalls       map[string]string // the tool of each of the lead's Act calls, by id
 	workflowAgents map[string]bool
 }
 
@@ -44,7 +44,7 @@ func newTranscript(spec Spec, u user) *transcript {
 	if spec.OnEvent == nil {
 		spec.OnEvent = func(Event) {}
 	}
-	return &transcript{spec: spec, user: u, finalCalls: map[string]bool{}, workflowAgents: map[string]bool{}}
+	return &transcript{spec: spec, user: u, actCalls: map[string]string{}, workflowAgents: map[string]bool{}}
 }
 
 // settled reports that claude has answered and has nothing left to wait for.
@@ -59,7 +59,7 @@ func (t *transcript) read(line string) error {
 		}
 		return nil
 	}
-	switch cmp.Or(subtypeOfSystem(r), r.Type) {
+	switch r.kind() {
 	case "init":
 		return t.begin(r)
 	case "api_retry":
@@ -72,24 +72,18 @@ func (t *transcript) read(line string) error {
 		t.said(r)
 	case "user":
 		for _, b := range r.Message.Content {
-			t.final = t.final || t.finalCalls[b.ToolUseID] && !b.IsError
+			t.final = t.final || !b.IsError && slices.Contains(t.spec.Server.Final, t.actCalls[b.ToolUseID])
 		}
 	case "result":
 		t.endTurn(r)
+		return t.checkDenials(r)
 	}
 	return nil
 }
 
-func subtypeOfSystem(r record) string {
-	if r.Type == "system" {
-		return r.Subtype
-	}
-	return ""
-}
-
 // begin checks what claude would carry on without.
 func (t *transcript) begin(r record) error {
-	t.inTurn, t.session = true, r.Session
+	t.inTurn, t.session, t.dir = true, r.Session, r.Dir
 	t.result.Model, t.result.SignIn = r.Model, t.user.signIn(r.KeySource)
 	if err := checkVersion(r.Version); err != nil {
 		return err
@@ -161,7 +155,9 @@ func (t *transcript) said(r record) {
 		switch text := strings.TrimSpace(b.Text); {
 		case b.Type == "tool_use":
 			tool := strings.TrimPrefix(b.Name, t.spec.Server.prefix())
-			t.finalCalls[b.ID] = lead && slices.Contains(t.spec.Server.Final, tool)
+			if lead && slices.Contains(t.spec.Server.Act, tool) {
+				t.actCalls[b.ID] = tool
+			}
 			t.spec.OnEvent(Event{Tool: tool, Detail: b.Input.detail(t.spec.Dir), Subagent: !lead})
 		case lead && text != "":
 			t.result.LastWords = text
@@ -185,19 +181,33 @@ func (t *transcript) endTurn(r record) {
 	t.result.InputTokens, t.result.OutputTokens, t.result.CachedTokens = sum.Input, sum.Output, sum.CacheRead
 }
 
+// checkDenials keeps a run whose hooks don't work from passing as one in which
+// the agent chose to do nothing.
+func (t *transcript) checkDenials(r record) error {
+	for _, denied := range r.Denials {
+		if tool := t.actCalls[denied.ToolUseID]; tool != "" {
+			return fmt.Errorf("claude did not let the agent call %s: tatara permits that with a hook, "+
+				"so check that no managed claude setting (disableAllHooks, allowManagedHooksOnly) turns hooks off", tool)
+		}
+	}
+	return nil
+}
+
 // verdict judges a run that has ended. A result's subtype can say "success"
 // when is_error says otherwise.
 func (t *transcript) verdict(exit error) error {
+	// When a workflow spends the last of the budget, claude ends it and reports success.
+	spent := t.spec.MaxBudgetUSD > 0 && t.result.CostUSD >= t.spec.MaxBudgetUSD
 	switch last := t.last; {
 	case t.final:
 		return nil
+	case spent || last != nil && last.Subtype == "error_max_budget_usd":
+		return fmt.Errorf("%w of $%g: raise agent.maxBudgetUSD, or lower agent.effort", ErrBudget, t.spec.MaxBudgetUSD)
 	case last == nil || !last.IsError && (exit != nil || t.inTurn):
-		return fmt.Errorf("claude stopped before it finished (%v): %s; `tatara doctor` checks the set-up",
+		return fmt.Errorf("claude stopped before it finished (%w): %s; `tatara doctor` checks the set-up",
 			cmp.Or(exit, errors.New("exit status 0")), cmp.Or(strings.Join(t.warnings, " "), "it gave no reason"))
 	case !last.IsError:
 		return nil
-	case last.Subtype == "error_max_budget_usd":
-		return fmt.Errorf("%w of $%g: raise agent.maxBudgetUSD, or lower agent.effort", ErrBudget, t.spec.MaxBudgetUSD)
 	case isRefusal(last.APIStatus):
 		return t.refused(fmt.Sprintf("answered %d", last.APIStatus))
 	case t.apiError == "authentication_failed":

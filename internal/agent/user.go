@@ -8,6 +8,7 @@ import (
 	osuser "os/user"
 	"path/filepath"
 	"regexp"
+	"runtime"
 )
 
 // A user is whoever runs tatara, as claude knows them.
@@ -84,9 +85,9 @@ func (u user) signIn(keySource string) string {
 
 var sessionID = regexp.MustCompile(`^[0-9a-f-]{36}$`)
 
-// forget removes what a session left in claude's folder. Workflow scripts and
+// forgetSession removes what a session left in claude's folder. Workflow scripts and
 // their transcripts land there even with persistence off.
-func (u user) forget(session string) {
+func (u user) forgetSession(session string) {
 	if !sessionID.MatchString(session) {
 		return
 	}
@@ -95,8 +96,28 @@ func (u user) forget(session string) {
 	for _, project := range projects {
 		dir := u.configPath("projects", project.Name(), session)
 		if _, err := os.Lstat(dir); err == nil {
-			_ = os.RemoveAll(dir)
-			_ = os.Remove(filepath.Dir(dir)) // fails unless it is empty
+			prune(dir)
 		}
 	}
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^a-zA-Z0-9]`)
+
+// forgetServerLog removes the log that claude keeps for each MCP server and
+// working folder. Every run has a new folder, so they would pile up.
+func (u user) forgetServerLog(dir, server string) {
+	if dir == "" {
+		return
+	}
+	cache := cmp.Or(u.env["XDG_CACHE_HOME"], filepath.Join(u.home(), ".cache"))
+	if runtime.GOOS == "darwin" {
+		cache = filepath.Join(u.home(), "Library", "Caches")
+	}
+	prune(filepath.Join(cache, "claude-cli-nodejs", notAlphanumeric.ReplaceAllString(dir, "-"), "mcp-logs-"+server))
+}
+
+// prune removes dir, and its parent if that leaves it empty.
+func prune(dir string) {
+	_ = os.RemoveAll(dir)
+	_ = os.Remove(filepath.Dir(dir))
 }

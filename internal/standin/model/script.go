@@ -53,15 +53,15 @@ func Call(tool string, input any) Step {
 	}
 }
 
-// Dispatch calls the Agent tool. The subagent runs in the background, so an
-// Await usually follows.
+// Dispatch calls the Agent tool. Under tatara, the subagent's answer is the
+// call's result.
 func Dispatch(subagent, prompt string) Step {
 	return Call("Agent", Input{"subagent_type": subagent, "description": "Ask " + subagent, "prompt": prompt})
 }
 
 // Workflow calls the Workflow tool with a script that runs one agent for each
 // prompt in parallel and returns their answers. An empty subagent means
-// Workflow's default kind. An Await usually follows.
+// Workflow's default kind. It runs in the background, so an Await follows.
 func Workflow(subagent string, prompts ...string) Step {
 	const script = `export const meta = {name: 'fan-out', description: 'Ask one agent for each prompt'}
 const options = args.subagent ? {agentType: args.subagent} : {}
