@@ -36,18 +36,9 @@ func (m *implementing) brief(_ context.Context, in *prompt.Input) {
 	}
 }
 
-// SandboxAdvice lists the choices where the agent's shell can't be confined.
-const SandboxAdvice = "Either install bubblewrap and socat and allow user namespaces (many Docker runners don't), " +
-	"or set agent.sandbox: false in a job that has only a read token and runs `tatara implement --dry-run --out plan.json`, " +
-	"and publish from a second job with `tatara apply plan.json`"
-
 func (m *implementing) equip(ctx context.Context, spec *agent.Spec, served *tools.Run) error {
 	spec.Edit, spec.Sandbox, served.Task = true, m.Config.Agent.Sandbox, m
-	if spec.Sandbox {
-		if err := agent.CheckSandbox(ctx, spec.Environ); err != nil {
-			return fmt.Errorf("the agent's shell can't be kept from this job's secrets: %w.\n%s", err, SandboxAdvice)
-		}
-	} else if !m.DryRun {
+	if !spec.Sandbox && !m.DryRun {
 		m.warn("agent.sandbox is false, so the agent's shell can reach the token that this job writes with: " +
 			"use --dry-run --out with a read token here, and `tatara apply` in a second job")
 	}

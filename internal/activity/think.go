@@ -38,6 +38,9 @@ func (r *run) think(ctx context.Context, activity steps, text prompt.Prompt) (la
 	go r.draft.Warm()
 	r.Log.Log(ctx, report.Stage, "Running claude at "+spec.Effort+" effort")
 	result, err := agent.Run(ctx, spec)
+	if result.Model == "" && err != nil {
+		return "", err
+	}
 	r.report.Agent = &report.Usage{
 		Model: result.Model, SignIn: result.SignIn, CostUSD: result.CostUSD,
 		InputTokens: result.InputTokens, CachedTokens: result.CachedTokens, OutputTokens: result.OutputTokens,

@@ -101,7 +101,7 @@ func checkSandbox(ctx context.Context, p Patient) report.Check {
 			Fix:    "give that job only a read token, and publish from a second job with `tatara apply`"}
 	}
 	if err := agent.CheckSandbox(ctx, os.Environ()); err != nil {
-		return report.Check{Name: "sandbox", Verdict: report.Warn, Detail: "implement would stop: " + err.Error(), Fix: activity.SandboxAdvice}
+		return report.Check{Name: "sandbox", Verdict: report.Warn, Detail: "implement would stop, since " + err.Error()}
 	}
 	return verdict("sandbox", "implement can confine the agent's shell", nil)
 }

@@ -27,7 +27,7 @@ const (
 // Refusals of a change that callers tell apart.
 var (
 	ErrNoDiff = overtaken("there is no diff against the default branch")
-	ErrNoBase = overtaken("the repository has no commits to build on")
+	ErrNoBase = overtaken("there is no commit to build on: the repository is empty, or the token may not read its code")
 	ErrSecret = errors.New("a secret or something in the form of an access token")
 )
 

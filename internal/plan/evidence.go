@@ -103,7 +103,7 @@ func (d *Draft) lookUpFile(ctx context.Context, a admittedProposal, text string)
 		return evidence{}, err
 	}
 	if a.Commit == "" {
-		return evidence{}, fmt.Errorf("%s has no commits, so it has no files", a.repo.Name)
+		return evidence{}, fmt.Errorf("%s shows no files: it is empty, or the token may not read its code", a.repo.Name)
 	}
 	file, err := d.rules.Facts.File(ctx, a.repo, a.Commit, at.path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -43,7 +42,7 @@ func (o *Output) Run(r *Run) {
 	}
 	fmt.Fprintln(o.file)
 	for _, fact := range r.facts() {
-		o.paragraph("  "+o.faint.Render(fmt.Sprintf("%-8s", fact.name)), o.plain, fact.value)
+		o.paragraph("  "+o.faint.Render(fmt.Sprintf("%-9s", fact.name)), o.plain, fact.value)
 	}
 }
 
@@ -101,7 +100,8 @@ func (r *Run) facts() []fact {
 	facts := []fact{{"model", "not called"}, {"cost", "$0.00"}}
 	if u := r.Agent; u != nil {
 		facts = []fact{
-			{"model", strings.Trim(u.Model+", signed in with "+cmp.Or(u.SignIn, "nothing"), ", ")},
+			{"model", u.Model},
+			{"sign-in", u.SignIn},
 			{"tokens", fmt.Sprintf("%d in, %d cached, %d out", u.InputTokens, u.CachedTokens, u.OutputTokens)},
 			{"cost", fmt.Sprintf("$%.2f", u.CostUSD)},
 		}

@@ -104,7 +104,7 @@ func (w *Workspace) open(ctx context.Context, source Source) (*store, error) {
 
 func (s *store) create(ctx context.Context, parent string) (err error) {
 	if s.source.Head == "" {
-		return errors.New("the repository has no commits")
+		return errors.New("the repository is empty, or the token may not read its code")
 	}
 	if s.dir, err = os.MkdirTemp(parent, "git-"); err != nil {
 		return err

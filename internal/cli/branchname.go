@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tatara/internal/config"
+	"tatara/internal/forge"
+	"tatara/internal/naming"
+	"tatara/internal/survey"
+)
+
+type branchOptions struct {
+	number, title, kind, task string
+	labels                    []string
+}
+
+type branchName struct {
+	Branch string `json:"branch"`
+}
+
+func (a *app) branchNameCommand() *cobra.Command {
+	var options branchOptions
+	cmd := &cobra.Command{
+		Use:   "branch-name [ISSUE]",
+		Short: "Print the branch name for an issue or a task",
+		Long:  "Print a branch name and nothing else. Only the ISSUE form needs a token or the network.",
+		Example: `  tatara branch-name --number 12 --title "Uploads stall on slow links" --label bug
+  tatara branch-name acme/api#12
+  tatara branch-name --task nightly-cleanup`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			flags := cmd.Flags()
+			if len(args) > 0 && (flags.Changed("number") || flags.Changed("title") || flags.Changed("label")) {
+				return errors.New("give either ISSUE or --number, --title and --label")
+			}
+			return cobra.MaximumNArgs(1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			name, err := a.branchName(cmd, options, args)
+			if err != nil {
+				return err
+			}
+			return show(a, cmd, branchName{name}, func(b branchName) { a.stdout.Text(b.Branch) })
+		},
+	}
+	addProjectFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&options.number, "number", "", "the issue's `number`")
+	flags.StringVar(&options.title, "title", "", "the issue's `title`")
+	flags.StringArrayVar(&options.labels, "label", nil, "a `label` of the issue; repeatable")
+	flags.StringVar(&options.kind, "kind", "", "`kind`, such as feat, fix or chore (default: by label)")
+	flags.StringVar(&options.task, "task", "", "a `name` for work that has no issue")
+	return cmd
+}
+
+func (a *app) branchName(cmd *cobra.Command, options branchOptions, args []string) (name string, err error) {
+	var kind naming.Kind
+	if options.kind != "" {
+		if kind, err = naming.ParseKind(options.kind); err != nil {
+			return "", config.Errorf("--kind: %w", err)
+		}
+	}
+	issue := forge.Issue{Title: options.title, Labels: options.labels}
+	if len(args) == 1 {
+		if issue, err = a.lookUp(cmd, args[0]); err != nil {
+			return "", err
+		}
+	} else if issue.Number, err = strconv.Atoi(cmp.Or(strings.TrimPrefix(strings.TrimSpace(options.number), "#"), "0")); err != nil || issue.Number < 0 {
+		return "", config.Errorf("--number: %q is not an issue's number", options.number)
+	}
+	if issue.Number > 0 {
+		return naming.Branch(cmp.Or(kind, naming.KindOf(issue.Labels)), issue.Number, issue.Title), nil
+	}
+	if options.task == "" {
+		return "", config.Errorf("give an ISSUE, or --number and --title, or --task")
+	}
+	if name, err = naming.TaskBranch(options.task); err != nil {
+		return "", config.Errorf("--task: %w", err)
+	}
+	return name, nil
+}
+
+// lookUp reads one issue without a survey. It writes nothing, so the issue may be outside the project.
+func (a *app) lookUp(cmd *cobra.Command, text string) (forge.Issue, error) {
+	ref, named, err := parseIssue(text)
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	repo, err := a.locate(cmd, ref, named)
+	if errors.As(err, &config.Error{}) && named != "" && !cmd.Flags().Changed("repo") {
+		if err := cmd.Flags().Set("repo", named); err != nil {
+			return forge.Issue{}, err
+		}
+		repo, err = a.locate(cmd, ref, named)
+	}
+	if err != nil {
+		return forge.Issue{}, err
+	}
+	thread, err := repo.Thread(cmd.Context(), ref.Number)
+	return thread.Issue, err
+}
+
+func (a *app) locate(cmd *cobra.Command, ref survey.Reference, fallback string) (*survey.Repo, error) {
+	env, err := a.open(cmd, fallback)
+	if err != nil {
+		return nil, err
+	}
+	project, err := (&survey.Surveyor{Config: env.Config, Accounts: env.Accounts}).Locate(cmd.Context())
+	if err != nil {
+		return nil, err
+	}
+	repo, err := project.Resolve(ref, nil)
+	if err != nil {
+		return nil, config.Errorf("%w", err)
+	}
+	return repo, nil
+}

@@ -1,0 +1,113 @@
+// Package cli is the command line: flags, wiring and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tatara/internal/agent"
+	"tatara/internal/config"
+	"tatara/internal/forge"
+	"tatara/internal/plan"
+	"tatara/internal/report"
+	"tatara/internal/secret"
+)
+
+const (
+	exitFinished = 0
+	exitFailed   = 1
+	exitUsage    = 2
+)
+
+// app is what all commands share.
+type app struct {
+	version        string
+	ci             config.CI
+	secrets        *secret.Set
+	stdout, stderr *report.Output
+	progress       *report.Progress
+	log            *slog.Logger
+}
+
+// Main runs tatara and returns its exit code.
+func Main(version string, args []string) int {
+	a := &app{version: orBuildVersion(version), ci: config.DetectCI(), secrets: &secret.Set{}}
+	a.secrets.Add(config.EnvironmentTokens()...)
+	a.stdout = report.NewOutput(os.Stdout, a.secrets, a.ci.Plain)
+	a.stderr = report.NewOutput(os.Stderr, a.secrets, a.ci.Plain)
+	a.progress = report.NewProgress(a.stderr, a.ci.Kind == forge.GitLab)
+	a.log = slog.New(a.progress)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root, started := a.root(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	a.progress.Clear()
+	switch {
+	case err == nil:
+		return exitFinished
+	case !started:
+		a.stderr.Error(fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath()))
+		return exitUsage
+	}
+	if a.stderr.Error(err); errors.As(err, &config.Error{}) {
+		return exitUsage
+	}
+	return exitFailed
+}
+
+func orBuildVersion(version string) string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "tatara",
+		Short: "Propose and build improvements to a project's repositories",
+		Long: `tatara surveys a project's GitHub and GitLab repositories, has claude look for
+the most valuable improvement, and files it as a proposal. Tick an option, add
+the label tatara/approved, and it opens the PR.
+
+Exit codes: 0 finished (skipped, at the cap and unchanged too), 1 failed,
+2 wrong usage or settings.`,
+		Example: `  tatara brainstorm --dry-run     # try it in any checkout; writes nothing
+  tatara init --source GIT-URL    # write the settings and the scheduled job
+  tatara doctor                   # check that a run can work`,
+		Version:       a.version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("tatara {{.Version}} (for claude " + agent.PinnedVersion + ")\n")
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Activities:", []*cobra.Command{a.proposeCommand(plan.Brainstorm), a.proposeCommand(plan.HealthCheck), a.implementCommand(), a.applyCommand()}},
+		{"Looking at a project:", []*cobra.Command{a.contextCommand(), a.statusCommand(), a.branchNameCommand()}},
+		{"Setting up:", []*cobra.Command{a.initCommand(), a.doctorCommand(), a.mcpCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}

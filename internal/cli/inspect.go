@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"tatara/internal/activity"
+	"tatara/internal/config"
+	"tatara/internal/doctor"
+	"tatara/internal/prompt"
+	"tatara/internal/report"
+	"tatara/internal/survey"
+	"tatara/internal/tools"
+)
+
+// surveying makes a command that surveys the project and shows something of it.
+func (a *app) surveying(cmd *cobra.Command, present func(*activity.Env, *survey.Project) error) *cobra.Command {
+	addProjectFlags(cmd)
+	cmd.Args = cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		env, err := a.open(cmd, "")
+		if err != nil {
+			return err
+		}
+		project, err := env.Survey(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if err := project.Unreadable(); err != nil {
+			return err
+		}
+		for _, warning := range project.Warnings {
+			a.log.Warn(warning)
+		}
+		return present(env, project)
+	}
+	return cmd
+}
+
+func (a *app) contextCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "context",
+		Short: "Print the issues, MRs and CI as the agent sees them",
+		Example: `  tatara context
+  tatara context --repo 'acme/*' --json`,
+	}
+	return a.surveying(cmd, func(env *activity.Env, project *survey.Project) error {
+		return show(a, cmd, project.View(cmd.Context(), env.Now()), func(view survey.View) { a.stdout.Text(prompt.Context(view)) })
+	})
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the backlog against the cap, and past proposals' fate",
+		Example: `  tatara status
+  tatara status --json | jq .acceptedShare`,
+	}
+	return a.surveying(cmd, func(env *activity.Env, project *survey.Project) error {
+		status := report.NewStatus(project, env.Config.MaxOpenProposals, env.Now())
+		status.Warnings = project.Warnings
+		for _, repo := range project.Repos {
+			if err := repo.ReadErr(); err != nil {
+				warning := fmt.Sprintf("the proposals in %s are not counted: %v", repo.Name, err)
+				status.Warnings = append(status.Warnings, warning)
+				a.log.Warn(warning)
+			}
+		}
+		return show(a, cmd, status, a.stdout.Status)
+	})
+}
+
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that a run can work, with no write and no model call",
+		Long: `Check the settings, each token and what it may do in each repository, claude,
+git and the sandbox. Exits 1 when a brainstorm would fail.`,
+		Example: `  tatara doctor
+  tatara doctor --config projects/platform.yaml --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var patient doctor.Patient
+			cfg, err := config.Load(cmd.Context(), cmd.Flags(), "")
+			if patient.SettingsErr = err; err == nil {
+				patient.Env, patient.TokenErrs = a.connect(cmd.Context(), cfg)
+			}
+			diagnosis := report.NewDiagnosis(doctor.Examine(cmd.Context(), patient))
+			if err := show(a, cmd, diagnosis, a.stdout.Diagnosis); err != nil || diagnosis.OK {
+				return err
+			}
+			return errors.New("a brainstorm would fail: mend the checks that failed")
+		},
+	}
+	addProjectFlags(cmd)
+	return cmd
+}
+
+func (a *app) mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "mcp",
+		Short: "Serve the MCP tools on stdio",
+		Long: `claude starts this during a run, and it relays to the tatara process that owns
+the run. Started alone it lists every tool, and needs no token, settings or network.`,
+		Example: `  npx @modelcontextprotocol/inspector tatara mcp`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return tools.Stdio(cmd.Context(), a.version, os.Getenv(tools.SocketVariable))
+		},
+	}
+}
