@@ -16,7 +16,7 @@ func ghProgress(s Status) (status, conclusion string) {
 	case Failed:
 		return "completed", "failure"
 	case Canceled:
-		return "completed", "cancelled" //nolint:misspell // GitHub's spelling
+		return "completed", "cancelled"
 	case Success, Skipped:
 		return "completed", string(s)
 	case Running:

@@ -2,6 +2,7 @@ package forges
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -44,7 +45,7 @@ func glListJobs(triggers bool) func(*call) reply {
 		if run == nil {
 			return glFailure(http.StatusNotFound)
 		}
-		scopes := append(c.http.URL.Query()["scope[]"], c.http.URL.Query()["scope"]...)
+		scopes := slices.Concat(c.http.URL.Query()["scope[]"], c.http.URL.Query()["scope"])
 		jobs := filter(reversed(run.Jobs), func(j Job) bool {
 			return !j.outside && (j.child != nil) == triggers && allows(scopes, string(j.Status))
 		})

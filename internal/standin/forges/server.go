@@ -138,6 +138,9 @@ func (s *Server) Close() {
 		_ = server.Close()
 	}
 	s.serving.Wait()
+	for _, r := range s.Repos() {
+		r.git.Close()
+	}
 	_ = os.RemoveAll(s.dir)
 }
 

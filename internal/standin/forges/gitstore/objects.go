@@ -59,6 +59,9 @@ func (s *Store) hashTree(files tree) string {
 
 // flush brings the repository on disk up to date, creating it on first use.
 func (s *Store) flush() error {
+	if s.closed {
+		return os.ErrClosed
+	}
 	files := map[string][]byte{}
 	if !s.created {
 		files["HEAD"] = []byte("ref: refs/heads/" + s.defaultBranch + "\n")

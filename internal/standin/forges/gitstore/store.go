@@ -45,6 +45,7 @@ type Store struct {
 	// work is held by whoever changes the repository, a push included.
 	work      sync.Mutex
 	created   bool
+	closed    bool
 	unwritten map[string][]byte
 	moved     []string
 	trees     map[string]tree // by commit
@@ -60,6 +61,13 @@ func New(dir, defaultBranch string) *Store {
 		dir: dir, defaultBranch: defaultBranch,
 		unwritten: map[string][]byte{}, trees: map[string]tree{}, heads: map[string]string{},
 	}
+}
+
+// Close waits for any change in progress, and keeps later ones off the disk.
+func (s *Store) Close() {
+	s.work.Lock()
+	defer s.work.Unlock()
+	s.closed = true
 }
 
 // Head returns the tip of a branch, or "" when there is no such branch.
