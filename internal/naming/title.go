@@ -33,7 +33,7 @@ var filler = strings.Fields(`
 // CheckTitle returns nil for a title that says enough, or else why it is weak and what a good one
 // looks like. A conventional prefix doesn't count towards it.
 func CheckTitle(title string) error {
-	if reason := weakness(subject(markdown.Line(title))); reason != "" {
+	if reason := weakness(subject(markdown.Line(strings.Map(dropInvisible, title)))); reason != "" {
 		return errors.New("the title " + reason + ": " + guidance)
 	}
 	return nil
@@ -52,6 +52,13 @@ func weakness(subject string) string {
 		return "is only filler words"
 	}
 	return ""
+}
+
+func dropInvisible(r rune) rune {
+	if unicode.Is(unicode.Cf, r) {
+		return -1
+	}
+	return r
 }
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
@@ -105,7 +112,7 @@ func cutPrefix(title string) (rest string, found bool) {
 
 // ChangeTitle returns the title of a pull or merge request: the proposed one, else
 // "<kind>(<repoName>): <issueTitle>", else one built from the changed paths. It is never weak, and
-// is one line of at most 255 characters.
+// is one inert line of at most 255 characters.
 func ChangeTitle(proposed string, kind Kind, repoName, issueTitle string, paths []string) string {
 	prefix := prefixOf(kind, repoName)
 	for _, candidate := range []string{
@@ -113,7 +120,7 @@ func ChangeTitle(proposed string, kind Kind, repoName, issueTitle string, paths 
 		prefix + subject(markdown.Line(issueTitle)),
 		prefix + describe(paths),
 	} {
-		if title := markdown.Truncate(markdown.Line(candidate), maxTitle); CheckTitle(title) == nil {
+		if title := markdown.Truncate(markdown.InertPlain(markdown.Line(candidate)), maxTitle); CheckTitle(title) == nil {
 			return title
 		}
 	}

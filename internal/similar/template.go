@@ -1,0 +1,96 @@
+package similar
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// ownLines yields the lines of a body that its form doesn't mark as template text. It leaves out
+// HTML comments, headings, checklists and labels, unless a checklist is all that the body has.
+func ownLines(body string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var items []string
+		found := false
+		for line := range strings.Lines(withoutComments(body)) {
+			switch line = strings.TrimSpace(line); {
+			case line == "", isHeading(line), line == "_No response_":
+			case isChecklistItem(line):
+				items = append(items, line[len("- [ ]"):])
+			case !yield(line):
+				return
+			default:
+				found = true
+			}
+		}
+		if !found {
+			slices.Values(items)(yield)
+		}
+	}
+}
+
+func withoutComments(body string) string {
+	var kept []string
+	for {
+		before, rest, opened := strings.Cut(body, "<!--")
+		_, after, closed := strings.Cut(rest, "-->")
+		if !opened || !closed {
+			return strings.Join(append(kept, body), " ")
+		}
+		kept, body = append(kept, before), after
+	}
+}
+
+func isHeading(line string) bool {
+	const longest = 80
+	rest := strings.TrimLeft(line, "#")
+	isBold := strings.HasPrefix(line, "**") && strings.HasSuffix(strings.TrimSuffix(line, ":"), "**")
+	return len(line) <= longest && (isBold || rest != line && strings.HasPrefix(rest, " "))
+}
+
+func isChecklistItem(line string) bool {
+	return len(line) >= len("- [ ]") && strings.ContainsRune("-*+", rune(line[0])) && line[1:3] == " [" && line[4] == ']'
+}
+
+// A template is the set of lines, by hash, that issues with several different titles share.
+type template map[uint64]bool
+
+// findTemplate counts titles and not issues, since one issue may be filed in many repositories.
+func findTemplate(profiles []profile) template {
+	found := template{}
+	firstTitles := map[uint64][2]uint32{}
+	for _, p := range profiles {
+		title := uint32(hashOf(p.wording)) | 1
+		for line := range lines(p.body) {
+			hash := hashOf(line)
+			switch seen := firstTitles[hash]; {
+			case seen[0] == title, seen[1] == title:
+			case seen[1] == 0:
+				firstTitles[hash] = [2]uint32{title, seen[0]}
+			default:
+				found[hash] = true
+			}
+		}
+	}
+	return found
+}
+
+// linesIn returns the template of one body: all of its lines.
+func linesIn(body []term) template {
+	all := template{}
+	for line := range lines(body) {
+		all[hashOf(line)] = true
+	}
+	return all
+}
+
+// strip returns a body without the template's lines.
+func (t template) strip(body []term) []term {
+	kept := make([]term, 0, len(body))
+	for line := range lines(body) {
+		if !t[hashOf(line)] {
+			kept = append(kept, line...)
+		}
+	}
+	return kept
+}
