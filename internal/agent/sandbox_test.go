@@ -57,7 +57,7 @@ func TestAgentEditsItsCheckout(t *testing.T) {
 				read(manifest),
 				model.Call("Edit", model.Input{"file_path": manifest, "old_string": "old", "new_string": "new"}),
 				model.Call("Write", model.Input{"file_path": f.inDir("github/acme/api/.github/ci.yml"), "content": "ci"}),
-				bash("cd github/acme/api && for f in $(find . -type f); do grep -H . $f; done > $TMPDIR/list; sort $TMPDIR/list; ls -A"),
+				bash("cd github/acme/api && for f in $(find . -type f); do grep -H . $f; done | sort; ls -A"),
 			))
 			f.run()
 			wantEqual(t, strings.Fields(f.model.Last("").Result("Bash").Text), "./.github/ci.yml:ci", "./package.json:new", ".github", "package.json")

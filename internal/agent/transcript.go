@@ -109,8 +109,6 @@ func (t *transcript) retry(r record) error {
 	switch {
 	case isRefusal(r.Status) && r.Attempt >= refusedAttempts:
 		return t.refused(cause)
-	case r.Status == 0 && r.Error == "cloud_credential_error" && r.Attempt >= refusedAttempts:
-		return t.refused("could not be given credentials")
 	case r.Status == 0 && !t.answered && r.Attempt >= unansweredAttempts:
 		return errors.New("claude can't reach the model API: check the network, ANTHROPIC_BASE_URL, HTTPS_PROXY and NODE_EXTRA_CA_CERTS")
 	case r.Status == 0:
