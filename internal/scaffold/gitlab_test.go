@@ -1,0 +1,125 @@
+package scaffold
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"tatara/internal/standin/forges"
+	"tatara/internal/standin/model"
+	"tatara/internal/standin/rig"
+)
+
+type gitlabJob struct {
+	Variables    map[string]string `yaml:"variables"`
+	BeforeScript []string          `yaml:"before_script"`
+	Script       []string          `yaml:"script"`
+	AfterScript  []string          `yaml:"after_script"`
+}
+
+// A pipeline runs the jobs' scripts in one folder, which so stands in for the cache and the artifacts.
+type pipeline struct {
+	*machine
+	builds, dir string
+}
+
+// openDir is a temporary folder that any user can enter, like /builds and /tmp on a runner.
+func openDir(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "runner-")
+	check(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	check(t, os.Chmod(dir, 0o777))
+	return dir
+}
+
+func newPipeline(t *testing.T) *pipeline {
+	p := &pipeline{machine: newMachine(t, forges.GitLab), builds: openDir(t)}
+	p.dir = filepath.Join(p.builds, p.repo.Path)
+	copyTree(t, p.initialize(), p.dir)
+	p.Setenv("GITLAB_HOST", "TMPDIR="+openDir(t), "CI=true", "GITLAB_CI=true", "CI_PIPELINE_SOURCE=schedule", "CI_JOB_TOKEN=the-jobs-own-token",
+		"CI_SERVER_URL="+p.server.URL, "CI_PROJECT_URL="+p.repo.URL, "CI_PROJECT_PATH="+p.repo.Path, "CI_PROJECT_VISIBILITY=private",
+		"CI_BUILDS_DIR="+p.builds, "CI_PROJECT_DIR="+p.dir, "TATARA_DRY_RUN=false")
+	return p
+}
+
+func (p *pipeline) run(name string, variables ...string) rig.Result {
+	_, text, _ := strings.Cut(read(p.t, p.dir, gitlabJobs), "\n.tatara:")
+	jobs := parse[map[string]gitlabJob](p.t, ".tatara:"+text)
+	base, job := jobs[".tatara"], jobs[name]
+	env := slices.Concat(p.Env, variables)
+	for key, value := range base.Variables {
+		env = append(env, key+"="+value)
+	}
+	shell := func(lines []string) rig.Result {
+		return execute(p.t, p.dir, env, "bash", "-eo", "pipefail", "-c", strings.Join(lines, "\n"))
+	}
+	defer shell(job.AfterScript)
+	return shell(slices.Concat(base.BeforeScript, job.Script))
+}
+
+// The steps follow one project from init onwards.
+func TestGitLabJobs(t *testing.T) {
+	p := newPipeline(t)
+	writer := "GITLAB_TOKEN=" + p.server.AddAccount(forges.Account{Login: rig.Bot, Role: forges.Write}).Token
+	brainstorm := []string{"TATARA_ACTIVITY=brainstorm", writer}
+
+	t.Log("With no model key, the schedule is off.")
+	contains(t, succeed(t, p.run("tatara:propose", brainstorm...)), "tatara is off")
+	p.expect("requests to the forge", len(p.server.Requests()), 0)
+	p.Setenv("ANTHROPIC_API_KEY=" + model.Key)
+
+	t.Log("A dry run by hand writes nothing, and leaves a report and a plan.")
+	p.willPropose()
+	succeed(t, p.run("tatara:propose", append(brainstorm, "CI_PIPELINE_SOURCE=web", "TATARA_DRY_RUN=true")...))
+	p.expect("writes", len(p.server.Writes()), 0)
+	for _, artifact := range []string{"plan.json", "report.md", "report.json"} {
+		contains(t, read(t, p.dir, "tatara-report/default", artifact), "Resume an upload")
+	}
+
+	t.Log("A scheduled run files the proposal, and keeps its state in the folder that is cached.")
+	succeed(t, p.run("tatara:propose", brainstorm...))
+	p.expect("issues", len(p.repo.Issues()), 1)
+	p.willSkip()
+	succeed(t, p.run("tatara:propose", brainstorm...))
+	fingerprints, _ := filepath.Glob(filepath.Join(p.dir, ".tatara-job/cache/state/*.fingerprint"))
+	p.expect("fingerprints", len(fingerprints), 1)
+	p.installedOnce()
+
+	t.Log("The agent's job won't start beside a write token, and then there is nothing to apply.")
+	check(t, os.RemoveAll(filepath.Join(p.dir, "tatara-report")))
+	reader := "GITLAB_READ_TOKEN=" + p.server.AddAccount(forges.Account{Login: "acme-reader", Kind: forges.ReadOnly, Role: forges.Triage}).Token
+	p.Setenv("TATARA_ACTIVITY=implement", "TATARA_BOT_LOGIN="+rig.Bot)
+	refused := p.run("tatara:implement", reader, writer)
+	p.expect("as the exit code", refused.Exit, 2)
+	contains(t, refused.Stderr, "tatara/write")
+	contains(t, succeed(t, p.run("tatara:apply", writer)), "no plan")
+
+	t.Run("implement", func(t *testing.T) {
+		if _, err := exec.LookPath("setpriv"); err != nil || os.Getuid() != 0 {
+			t.Skip("the agent's job needs root and setpriv, as it has in its container")
+		}
+		p.t = t
+		// tatara is the parent of claude, and has what the job passed on.
+		p.willImplement(1, `echo "user $(id -un)"; ls `+p.dir+`
+tatara=$(sed -n 's/^PPid:\s*//p' /proc/$PPID/status); tr '\0' '\n' </proc/$tatara/environ`)
+		p.server.ResetLog()
+		succeed(t, p.run("tatara:implement", reader, "DEPLOY_KEY=for-another-job"))
+		p.expect("writes", len(p.server.Writes()), 0)
+		seen := p.Model.Last("").Result("Bash").Text
+		contains(t, seen, "user nobody", "Permission denied", "TATARA_AGENT_SANDBOX=false")
+		if strings.Contains(seen, "for-another-job") || strings.Contains(seen, "the-jobs-own-token") {
+			t.Errorf("the agent sees the job's secrets:\n%s", seen)
+		}
+		succeed(t, p.run("tatara:apply", writer))
+		p.expect("MRs", len(p.repo.Changes()), 1)
+
+		t.Log("The reader knows the writer's MR, so the next run is quiet.")
+		p.Model.Play()
+		succeed(t, p.run("tatara:implement", reader))
+		succeed(t, p.run("tatara:apply", writer))
+		p.expect("model calls", len(p.Model.Requests()), 0)
+	})
+}

@@ -1,0 +1,175 @@
+package scaffold
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tatara/internal/standin/rig"
+)
+
+type workflow struct {
+	Env  map[string]string
+	Jobs map[string]struct {
+		If                          string
+		With, Secrets, Env, Outputs map[string]string
+		Steps                       []step
+	}
+}
+
+type step struct {
+	ID, If, Uses, Run string
+	With, Env         map[string]string
+}
+
+// contexts holds what an expression can name, by its dotted path. False is "false" or "".
+type contexts map[string]string
+
+var expression = regexp.MustCompile(`(?s)\$\{\{(.*?)\}\}`)
+
+func (c contexts) expand(text string) string {
+	return expression.ReplaceAllStringFunc(text, func(match string) string { return c.value(match[3 : len(match)-2]) })
+}
+
+func (c contexts) holds(text string) bool {
+	return !slices.Contains([]string{"", "false"}, c.value(text))
+}
+
+// value evaluates the part of Actions' expressions that the workflows use.
+func (c contexts) value(text string) string {
+	text = strings.TrimSpace(text)
+	for _, operator := range []string{"||", "&&", "==", "!="} {
+		left, right, found := strings.Cut(text, operator)
+		switch {
+		case !found:
+		case operator == "==" || operator == "!=":
+			return strconv.FormatBool((c.value(left) == c.value(right)) == (operator == "=="))
+		case c.holds(left) == (operator == "||"):
+			return c.value(left)
+		default:
+			return c.value(right)
+		}
+	}
+	switch {
+	case strings.HasPrefix(text, "!"):
+		return strconv.FormatBool(!c.holds(text[1:]))
+	case strings.HasPrefix(text, "'") || text == "false" || text == "always()":
+		return strings.Trim(text, "'")
+	}
+	return c[text]
+}
+
+// A runner stands in for Actions: it runs a workflow's own scripts, and mimics the actions between them.
+type runner struct {
+	*machine
+	checkout string
+	// repository holds the secrets and the Actions token.
+	repository contexts
+	// caches are oldest first. Each, like each artifact, is a folder in store.
+	caches []string
+	store  string
+	runs   int
+}
+
+// call runs one job of a workflow that calls tatara.yml, and returns its outputs and how its scripts ended.
+func (r *runner) call(caller, name string, event contexts) (outputs map[string]string, result rig.Result) {
+	t := r.t
+	r.runs++
+	temp := t.TempDir()
+	defer os.RemoveAll(temp) // claude is large
+	outer := maps.Clone(r.repository)
+	maps.Copy(outer, event)
+	c := contexts{"runner.temp": temp, "github.run_id": strconv.Itoa(r.runs), "github.token": outer["github.token"], "github.event_name": outer["github.event_name"]}
+	calling, called := parse[workflow](t, caller).Jobs[name], parse[workflow](t, read(t, r.checkout, ".github/workflows/tatara.yml"))
+	if calling.If != "" && !outer.holds(calling.If) {
+		return nil, result
+	}
+	for prefix, given := range map[string]map[string]string{"inputs.": calling.With, "secrets.": calling.Secrets} {
+		for key, text := range given {
+			c[prefix+key] = outer.expand(text)
+		}
+	}
+	job := called.Jobs["run"]
+	write(t, filepath.Join(temp, "event.json"), `{"repository": {"private": true}}`)
+	env := append(slices.Clone(r.Env), "CI=true", "GITHUB_ACTIONS=true", "GITHUB_SERVER_URL="+r.server.URL, "GITHUB_REPOSITORY="+r.repo.Path, "RUNNER_TEMP="+temp,
+		"GITHUB_EVENT_PATH="+temp+"/event.json", "GITHUB_STEP_SUMMARY="+r.store+"/summary", "GITHUB_OUTPUT="+temp+"/output", "GITHUB_PATH="+temp+"/path")
+	for _, variables := range []map[string]string{called.Env, job.Env} {
+		for key, text := range variables {
+			c["env."+key] = c.expand(text)
+			env = append(env, key+"="+c["env."+key])
+		}
+	}
+	write(t, temp+"/path", "")
+	for _, s := range job.Steps {
+		if !c.holds(cmp.Or(s.If, "always()")) || result.Exit != 0 && !strings.Contains(s.If, "always()") {
+			continue
+		}
+		if s.Run == "" {
+			r.mimic(s, c)
+		} else {
+			ended := r.script(s, c, env)
+			result = rig.Result{Stdout: result.Stdout + ended.Stdout, Stderr: result.Stderr + ended.Stderr, Exit: ended.Exit}
+		}
+		if result.Exit == 0 {
+			c["steps."+s.ID+".outcome"] = "success"
+		}
+	}
+	outputs = map[string]string{}
+	for key, text := range job.Outputs {
+		outputs[key] = c.expand(text)
+	}
+	return outputs, result
+}
+
+func (r *runner) script(s step, c contexts, env []string) rig.Result {
+	t, temp := r.t, c["runner.temp"]
+	if expression.MatchString(s.Run) {
+		t.Errorf("an expression is spliced into a script:\n%s", s.Run)
+	}
+	env = append(slices.Clone(env), "PATH="+strings.ReplaceAll(read(t, temp, "path"), "\n", ":")+r.Getenv("PATH"))
+	for key, text := range s.Env {
+		env = append(env, key+"="+c.expand(text))
+	}
+	write(t, temp+"/output", "")
+	result := execute(t, r.checkout, env, "bash", "-eo", "pipefail", "-c", s.Run)
+	for line := range strings.Lines(read(t, temp, "output")) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		c["steps."+s.ID+".outputs."+key] = value
+	}
+	return result
+}
+
+func (r *runner) mimic(s step, c contexts) {
+	t, with := r.t, func(key string) string { return c.expand(s.With[key]) }
+	switch action, _, _ := strings.Cut(s.Uses, "@"); action {
+	case "actions/cache/restore":
+		c["steps."+s.ID+".outputs.cache-primary-key"] = with("key")
+		for _, key := range slices.Backward(r.caches) {
+			if key == with("key") || with("restore-keys") != "" && strings.HasPrefix(key, with("restore-keys")) {
+				copyTree(t, filepath.Join(r.store, key), with("path"))
+				c["steps."+s.ID+".outputs.cache-hit"] = strconv.FormatBool(key == with("key"))
+				break
+			}
+		}
+	case "actions/cache/save":
+		if files, _ := os.ReadDir(with("path")); len(files) > 0 && !slices.Contains(r.caches, with("key")) {
+			r.caches = append(r.caches, with("key"))
+			copyTree(t, with("path"), filepath.Join(r.store, with("key")))
+		}
+	case "actions/upload-artifact":
+		check(t, os.RemoveAll(filepath.Join(r.store, with("name"))))
+		for pattern := range strings.Lines(with("path")) {
+			paths, _ := filepath.Glob(strings.TrimSpace(pattern))
+			for _, path := range paths {
+				write(t, filepath.Join(r.store, with("name"), filepath.Base(path)), read(t, path))
+			}
+		}
+	case "actions/download-artifact":
+		copyTree(t, filepath.Join(r.store, with("name")), with("path"))
+	}
+}
