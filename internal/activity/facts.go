@@ -30,10 +30,7 @@ func (facts) Thread(ctx context.Context, repo *survey.Repo, number int) (forge.T
 }
 
 func (facts) Change(ctx context.Context, repo *survey.Repo, number int) (forge.Change, error) {
-	if repo.Account == nil {
-		return forge.Change{}, forge.ErrNotFound
-	}
-	return repo.Account.Change(ctx, repo.Repo, number)
+	return repo.Change(ctx, number)
 }
 
 func (facts) Assignment(ctx context.Context, repo *survey.Repo, number int) (survey.Assignment, error) {

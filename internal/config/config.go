@@ -72,6 +72,9 @@ func Load(ctx context.Context, flags *pflag.FlagSet, fallback string) (*Config, 
 		cfg.naming = []string{"--config", named}
 	}
 	if flags.Changed("repo") {
+		if len(cfg.Repos) == 0 {
+			return nil, Errorf("--repo is empty: give a URL or owner/name")
+		}
 		cfg.nameRepos()
 	}
 	if len(cfg.Repos) == 0 {

@@ -28,13 +28,12 @@ func summarize(title string) model.Step {
 }
 
 // approve opens an issue, which a maintainer approves.
-func (w *world) approve(repo *forges.Repo, title string) forges.Issue {
+func (w *world) approve(repo *forges.Repo, title string) {
 	if err := agent.CheckSandbox(w.t.Context(), w.Env); err != nil {
 		w.t.Skip("no sandbox on this machine: ", err)
 	}
 	issue := repo.AddIssue(forges.Issue{Title: title, Author: "eve", Body: "Please.", Labels: []string{"bug"}})
 	repo.Label(issue.Number, forges.Maintainer, marker.ApprovedLabel)
-	return issue
 }
 
 func (w *world) changes(repo *forges.Repo, n int) []forges.Change {

@@ -14,14 +14,13 @@ import (
 
 // Bounds on one tool result or task, in bytes; claude drops a result much larger than their sum.
 const (
-	bodyBytes    = 200_000 // of the issue to implement: all of it
-	readBytes    = 20_000  // of an issue that a tool reads
-	commentBytes = 8_000
-	threadBytes  = 30_000
-	logBytes     = 6_000
-	shownJobs    = 8
-	openData     = "<forge-data>\n"
-	closeData    = "</forge-data>"
+	bodyBytes   = 200_000 // of the issue to implement: all of it
+	readBytes   = 20_000  // of an issue that a tool reads
+	threadBytes = 30_000
+	logBytes    = 6_000
+	shownJobs   = 8
+	openData    = "<forge-data>\n"
+	closeData   = "</forge-data>"
 )
 
 // Forge text must not be able to pass for one of tatara's own signs.
@@ -59,13 +58,13 @@ func state(issue survey.Issue) string {
 }
 
 // comments shows a thread. From one that is too long it keeps the end, where the conclusion is.
-func comments(thread []forge.Comment) string {
+func comments(thread []forge.Comment, limit int) string {
 	var shown []string
 	size := 0
 	for i, comment := range slices.Backward(thread) {
 		text := fmt.Sprintf("%s, %s:\n%s", author(comment.Author), comment.CreatedAt.UTC().Format(time.DateOnly),
-			quote(markdown.Visible(comment.Body), commentBytes))
-		if size += len(text); size > threadBytes {
+			quote(markdown.Visible(comment.Body), limit/2))
+		if size += len(text); size > limit {
 			shown = append(shown, fmt.Sprintf("(%d earlier comments left out)", i+1))
 			break
 		}
@@ -91,7 +90,7 @@ func Thread(issue survey.Issue, thread []forge.Comment, withheld int) string {
 	}
 	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.Visible(issue.Body), readBytes))
 	if len(thread) > 0 {
-		b.WriteString("COMMENTS:\n" + comments(thread) + "\n")
+		b.WriteString("COMMENTS:\n" + comments(thread, threadBytes) + "\n")
 	}
 	if withheld > 0 {
 		fmt.Fprintf(&b, "(%d comments that are not from maintainers left out)\n", withheld)

@@ -21,7 +21,8 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line": line, "quote": quoteBody, "comments": comments, "context": Context, "state": state,
+		"line": line, "quote": quoteBody, "context": Context, "state": state,
+		"comments": func(thread []forge.Comment) string { return comments(thread, bodyBytes) },
 	}).ParseFS(files, "templates/*.md"))
 })
 

@@ -55,14 +55,6 @@ func (r *Repo) Assignment(ctx context.Context, number int) (Assignment, error) {
 	return a, nil
 }
 
-// Thread reads an issue and its comments.
-func (r *Repo) Thread(ctx context.Context, number int) (forge.Thread, error) {
-	if r.Account == nil {
-		return forge.Thread{}, fmt.Errorf("issue %s: %w: this checkout has no forge", r.Ref(number), forge.ErrNotFound)
-	}
-	return r.Account.Thread(ctx, r.Repo, number)
-}
-
 // ChangesFor returns the changes, in any state, that the bot opened for an issue.
 func (r *Repo) ChangesFor(ctx context.Context, issue forge.Issue) ([]forge.Change, error) {
 	var found []forge.Change

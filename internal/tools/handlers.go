@@ -3,11 +3,9 @@ package tools
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"strings"
 
-	"tatara/internal/forge"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/secret"
@@ -76,9 +74,12 @@ func (r *Run) decline(ctx context.Context, in reasonInput) (string, error) {
 }
 
 func (r *Run) checkout(ctx context.Context, in repoInput) (string, error) {
-	repo, err := r.readable(in)
+	repo, err := r.Project.Find(in.Repo)
 	if err != nil {
 		return "", err
+	}
+	if repo.Err != nil {
+		return "", repo.Err
 	}
 	return r.Checkout(ctx, repo)
 }
@@ -91,7 +92,7 @@ func (r *Run) search(_ context.Context, in queryInput) (string, error) {
 }
 
 func (r *Run) readIssue(ctx context.Context, in issueInput) (string, error) {
-	repo, err := r.readable(in.repoInput)
+	repo, err := r.Project.Find(in.Repo)
 	if err != nil {
 		return "", err
 	}
@@ -112,7 +113,7 @@ func (r *Run) readIssue(ctx context.Context, in issueInput) (string, error) {
 }
 
 func (r *Run) readFailure(ctx context.Context, in failureInput) (string, error) {
-	repo, err := r.readable(in.repoInput)
+	repo, err := r.Project.Find(in.Repo)
 	if err != nil {
 		return "", err
 	}
@@ -120,22 +121,9 @@ func (r *Run) readFailure(ctx context.Context, in failureInput) (string, error) 
 	if in.Number != 0 {
 		subject = repo.ChangeRef(in.Number)
 	}
-	var jobs []forge.Job
-	if repo.Account != nil {
-		jobs, err = repo.Account.FailedJobs(ctx, repo.Repo, in.Number)
-	}
+	jobs, err := repo.FailedJobs(ctx, in.Number)
 	for i := range jobs {
 		jobs[i].Log = r.Secrets.Mask(jobs[i].Log) // before the log is cut, which could halve a secret
 	}
 	return prompt.Failures(subject, jobs), err
-}
-
-// readable refuses a repository that the survey missed: its visibility is unknown,
-// so the privacy rule could not account for what is read from it.
-func (r *Run) readable(in repoInput) (*survey.Repo, error) {
-	repo, err := r.Project.Find(in.Repo)
-	if err == nil && repo.Err != nil {
-		return nil, fmt.Errorf("%s can't be read in this run: %w", repo.Name, repo.Err)
-	}
-	return repo, err
 }

@@ -34,6 +34,7 @@ type Result struct {
 // Carry makes one write.
 func Carry(ctx context.Context, git Publisher, w plan.Write) Result {
 	r := Result{Write: w}
+	r.ensureLabels(ctx)
 	switch w.Marker.Kind {
 	case marker.Proposal:
 		r.URL, r.Err = r.fileIssue(ctx)
@@ -76,8 +77,6 @@ func once(ctx context.Context, create, find func() (url string, err error)) (url
 
 func (r *Result) fileIssue(ctx context.Context) (string, error) {
 	repo, account := r.Repo.Repo, r.Repo.Account
-	// The approval labels must exist before a maintainer can pick them.
-	r.ensureLabels(ctx, slices.Concat(r.Labels, []string{marker.ApprovedLabel, marker.AllowCILabel}))
 	var filed forge.Issue
 	url, err := once(ctx, func() (_ string, err error) {
 		filed, err = account.CreateIssue(ctx, repo, r.Title, r.Body, r.Labels)
@@ -101,7 +100,6 @@ func (r *Result) comment(ctx context.Context) (string, error) {
 	repo, account := r.Repo.Repo, r.Repo.Account
 	// The label goes first: the comment's marker then says that the whole action is done.
 	if len(r.Labels) > 0 {
-		r.ensureLabels(ctx, r.Labels)
 		var labels []string
 		if err := harmless(ctx, func() (err error) {
 			labels, err = account.AddLabels(ctx, repo, r.Issue.Number, r.Labels)
@@ -155,13 +153,17 @@ func harmless(ctx context.Context, write func() error) error {
 	return err
 }
 
-// ensureLabels lets a failure pass: checkLabels reports the labels that then don't stick.
-func (r *Result) ensureLabels(ctx context.Context, names []string) {
-	labels := make([]forge.Label, len(names))
-	for i, name := range names {
-		labels[i] = marker.Describe(name)
+// ensureLabels creates the write's labels, and those that its text asks a maintainer
+// to pick. It lets a failure pass: checkLabels reports the labels that then don't stick.
+func (r *Result) ensureLabels(ctx context.Context) {
+	asked := slices.DeleteFunc([]string{marker.ApprovedLabel, marker.AllowCILabel}, func(name string) bool { return !strings.Contains(r.Body, name) })
+	var labels []forge.Label
+	for _, name := range slices.Concat(r.Labels, asked) {
+		labels = append(labels, marker.Describe(name))
 	}
-	_ = harmless(ctx, func() error { return r.Repo.Account.EnsureLabels(ctx, r.Repo.Repo, labels) })
+	if labels != nil {
+		_ = harmless(ctx, func() error { return r.Repo.Account.EnsureLabels(ctx, r.Repo.Repo, labels) })
+	}
 }
 
 func (r *Result) checkLabels(kept []string) {

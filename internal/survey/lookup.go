@@ -1,0 +1,41 @@
+package survey
+
+import (
+	"context"
+	"fmt"
+
+	"tatara/internal/forge"
+)
+
+// reachable refuses a repository that the survey missed: its visibility is
+// unknown, so the privacy rule could not account for what is read from it.
+func (r *Repo) reachable() error {
+	if r.Account == nil {
+		return fmt.Errorf("%w: this checkout has no forge", forge.ErrNotFound)
+	}
+	return r.Err
+}
+
+// Thread reads an issue and its comments.
+func (r *Repo) Thread(ctx context.Context, number int) (forge.Thread, error) {
+	if err := r.reachable(); err != nil {
+		return forge.Thread{}, err
+	}
+	return r.Account.Thread(ctx, r.Repo, number)
+}
+
+// Change reads a PR or MR.
+func (r *Repo) Change(ctx context.Context, number int) (forge.Change, error) {
+	if err := r.reachable(); err != nil {
+		return forge.Change{}, err
+	}
+	return r.Account.Change(ctx, r.Repo, number)
+}
+
+// FailedJobs reads the failing jobs of a change, or of the default branch when number is 0.
+func (r *Repo) FailedJobs(ctx context.Context, number int) ([]forge.Job, error) {
+	if err := r.reachable(); err != nil {
+		return nil, err
+	}
+	return r.Account.FailedJobs(ctx, r.Repo, number)
+}
