@@ -12,20 +12,18 @@ import (
 )
 
 // explain improves on the bare verdict of a rollup whose checks the token can't read. Actions may
-// name the failed jobs, or show that the verdict comes from a run that isn't about the commit.
+// name the failed jobs, or show that the verdict comes from a run that doesn't count.
 func (c *Client) explain(ctx context.Context, head commitRef, verdict forge.CIStatus) forge.CI {
 	checks, _ := c.actionsChecks(ctx, head) // without them the verdict stands
-	tainted := slices.ContainsFunc(checks, func(c check) bool {
-		return c.status() == verdict && !aboutCommit(c.CheckSuite.WorkflowRun.Event)
-	})
-	if ci := judge(checks); tainted || ci.Status == forge.CIFailure {
+	explained := slices.ContainsFunc(checks, func(c check) bool { return c.status() == verdict })
+	if ci := judge(checks); explained || ci.Status == forge.CIFailure {
 		return ci
 	}
 	return forge.CI{Status: verdict}
 }
 
 // actionsChecks stands in for a commit's checks, to which a fine-grained token can't be given access.
-// It lists the jobs of failed runs, and any other run as a single check.
+// It lists the jobs of the failed runs that count, and any other run as a single check.
 func (c *Client) actionsChecks(ctx context.Context, head commitRef) ([]check, error) {
 	owner, name := split(head.path)
 	runs, err := allPages(func(page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
@@ -41,20 +39,17 @@ func (c *Client) actionsChecks(ctx context.Context, head commitRef) ([]check, er
 		whole := check{Name: run.GetName(), Conclusion: strings.ToUpper(run.GetConclusion())}
 		from := &whole.CheckSuite.WorkflowRun
 		from.Event, from.Workflow.Name = run.GetEvent(), run.GetName()
-		switch {
-		case !aboutCommit(from.Event):
+		// Runs come newest first.
+		whole.superseded, seen[*from] = seen[*from], true
+		if whole.superseded || !aboutCommit(from.Event) || whole.status() != forge.CIFailure {
 			checks = append(checks, whole)
-		case seen[*from]: // runs come newest first
-		case whole.status() != forge.CIFailure:
-			checks = append(checks, whole)
-		default:
-			jobs, err := c.actionsJobs(ctx, head.path, run.GetID(), whole)
-			if err != nil {
-				return nil, err
-			}
-			checks = append(checks, jobs...)
+			continue
 		}
-		seen[*from] = true
+		jobs, err := c.actionsJobs(ctx, head.path, run.GetID(), whole)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, jobs...)
 	}
 	return checks, err
 }

@@ -48,7 +48,7 @@ func statusOf(state string) forge.CIStatus {
 	switch state {
 	case "SUCCESS", "NEUTRAL", "SKIPPED":
 		return forge.CISuccess
-	case "FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "CANCELLED": //nolint:misspell // GitHub's spelling
+	case "FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "CANCELLED":
 		return forge.CIFailure
 	case "", "PENDING", "EXPECTED", "ACTION_REQUIRED", "STALE":
 		return forge.CIPending
@@ -62,6 +62,8 @@ type check struct {
 	Name, Conclusion, DetailsURL, Title, Summary string
 	CheckSuite                                   struct{ WorkflowRun workflowRun }
 	Context, State, TargetURL, Description       string
+
+	superseded bool
 }
 
 // workflowRun is zero for a check that doesn't come from Actions.
@@ -114,7 +116,7 @@ func current(checks []check) []check {
 	seen := map[identity]bool{}
 	return slices.DeleteFunc(checks, func(c check) bool {
 		id := identity{c.CheckSuite.WorkflowRun, c.Name, c.Context}
-		superseded := seen[id]
+		superseded := c.superseded || seen[id]
 		seen[id] = true
 		return superseded || !aboutCommit(id.run.Event)
 	})
@@ -122,7 +124,7 @@ func current(checks []check) []check {
 
 // failures leaves out stopped jobs when others failed, since a matrix stops the siblings of the job that did.
 func failures(checks []check) []check {
-	stopped := func(c check) bool { return c.Conclusion == "CANCELLED" } //nolint:misspell // GitHub's spelling
+	stopped := func(c check) bool { return c.Conclusion == "CANCELLED" }
 	failed := slices.DeleteFunc(slices.Clone(checks), func(c check) bool { return c.status() != forge.CIFailure })
 	if causes := slices.DeleteFunc(slices.Clone(failed), stopped); len(causes) > 0 {
 		return causes
@@ -162,8 +164,8 @@ func (c *Client) FailedJobs(ctx context.Context, repo forge.Repo, number int) ([
 	}
 	checks, err := c.checks(checkDetails).All(ctx, head)
 	if err != nil {
-		var fallbackErr error
-		if checks, fallbackErr = c.actionsChecks(ctx, head); fallbackErr != nil || len(checks) == 0 {
+		// Actions can show that a job failed, but not that no other check did.
+		if checks, _ = c.actionsChecks(ctx, head); judge(checks).Status != forge.CIFailure {
 			return nil, transport.Describe(err, "reading the checks of %s", repo.Path)
 		}
 	}

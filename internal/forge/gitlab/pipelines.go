@@ -111,14 +111,7 @@ func (c *Client) FailedJobs(ctx context.Context, repo forge.Repo, number int) ([
 	if err != nil {
 		return nil, transport.Describe(err, "reading the pipeline of %s", repo.Path)
 	}
-	jobs := c.failedJobs(repo.Path, "", p.Value.pipeline())
-	// GraphQL doesn't show that a public project keeps its CI to members, so the survey called it public.
-	if len(jobs) > 0 && repo.Visibility == forge.Public && c.membersOnly(ctx, repo.Path) {
-		for i := range jobs {
-			jobs[i].Download, jobs[i].LogErr = nil, errors.New("the project is public and its logs may not be, so they are not read")
-		}
-	}
-	return batch.WithLogs(ctx, jobs), nil
+	return batch.WithLogs(ctx, c.failedJobs(repo.Path, "", p.Value.pipeline())), nil
 }
 
 // failedJobs replaces a trigger job by the failures of its child pipeline. It reads

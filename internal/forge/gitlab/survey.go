@@ -50,7 +50,10 @@ func (c *Client) Survey(ctx context.Context, req forge.SurveyRequest) []forge.St
 	for _, state := range states {
 		closed[state.Repo.Path] = append(closed[state.Repo.Path], state.Closed)
 	}
-	c.confirmCompleted(ctx, closed)
+	var group sync.WaitGroup
+	group.Go(func() { c.confirmCompleted(ctx, closed) })
+	c.confirmPublic(ctx, states)
+	group.Wait()
 	return states
 }
 
@@ -69,7 +72,7 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 					return
 				}
 			}
-			overviews[i] = c.overview(ctx, result, len(first.Issues))
+			overviews[i] = c.overview(result, len(first.Issues))
 		})
 	}
 	group.Wait()
@@ -91,10 +94,14 @@ func (c *Client) projects(ctx context.Context, paths []string, first batch.First
 	reply, err := gql.Field[gql.Connection[project]](ctx, c.graphql, fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { %s } }",
 		gql.Strings(paths), len(paths), strings.Join(selections, "\n")))
 	found := map[string]gql.Result[project]{}
-	gql.Page(reply.Value, reply.Errors, func(p *project, errs gql.Errors) (struct{}, bool) {
+	page := gql.Page(reply.Value, reply.Errors, func(p *project, errs gql.Errors) (struct{}, bool) {
 		found[strings.ToLower(p.FullPath)] = gql.Result[project]{Value: p, Errors: errs}
 		return struct{}{}, false
 	})
+	// A project that an error took out of a batch is asked for again, alone, and its error shows then.
+	if err == nil && len(paths) == 1 {
+		err = page.Err
+	}
 	return found, err
 }
 
@@ -113,11 +120,11 @@ func (c *Client) renamed(ctx context.Context, path string, first batch.FirstPage
 }
 
 // overview leaves Main empty when the default branch isn't the usual one.
-func (c *Client) overview(ctx context.Context, result gql.Result[project], lists int) batch.Overview {
+func (c *Client) overview(result gql.Result[project], lists int) batch.Overview {
 	p, errs := result.Value, result.Errors
 	overview := batch.Overview{Changes: changesPage(p, errs), Repo: forge.Repo{
 		Kind: forge.GitLab, Path: p.FullPath, URL: c.Host.URL + "/" + p.FullPath, Description: p.Description,
-		Visibility: c.visibility(ctx, p), Archived: p.Archived, IssuesEnabled: p.IssuesEnabled, CIConfigPath: p.CIConfigPathOrDefault,
+		Visibility: p.visibility(), Archived: p.Archived, IssuesEnabled: p.IssuesEnabled, CIConfigPath: p.CIConfigPathOrDefault,
 	}}
 	// An empty project already has a name for its default branch.
 	if head := p.Repository.Tree.LastCommit.Sha; head != "" {
@@ -141,27 +148,6 @@ func (c *Client) overview(ctx context.Context, result gql.Result[project], lists
 		overview.Main = mainCI(p, errs)
 	}
 	return overview
-}
-
-func (c *Client) visibility(ctx context.Context, p *project) forge.Visibility {
-	changes := p.MergeRequestsAccessLevel.StringValue
-	switch {
-	case p.Visibility != "public":
-		return forge.Private
-	case p.IssuesAccessLevel.StringValue == "PRIVATE" || changes == "PRIVATE" || p.PublicJobs != nil && !*p.PublicJobs:
-		return forge.Mixed
-	case changes == "DISABLED" && c.membersOnly(ctx, p.FullPath):
-		// Merge requests are never more open than the code, so only without them is it in doubt.
-		return forge.Mixed
-	}
-	return forge.Public
-}
-
-// membersOnly reports whether a project hides its code or its CI from the public, or may.
-func (c *Client) membersOnly(ctx context.Context, path string) bool {
-	var settings restProject
-	err := c.get(ctx, projectRoute(path), &settings)
-	return err != nil || settings.RepositoryAccess == "private" || settings.BuildsAccess == "private"
 }
 
 // readOtherBranches fills in the CI that overview left empty.

@@ -29,12 +29,13 @@ type call struct {
 	// query is a GraphQL request. tatara sends no mutations, so it is a read.
 	query, write bool
 	// trusted requests carry the token.
-	trusted bool
-	tail    int
+	trusted, public bool
+	tail            int
 }
 
 func (p *Policy) newCall(req *http.Request) (*call, error) {
-	c := &call{req: req, trusted: p.trusts(req)}
+	c := &call{req: req, public: req.Context().Value(publicKey{}) != nil}
+	c.trusted = !c.public && p.trusts(req)
 	c.query = req.Method == http.MethodPost && strings.HasSuffix(req.URL.Path, "/graphql")
 	c.write = req.Method != http.MethodGet && req.Method != http.MethodHead && !c.query
 	c.tail, _ = req.Context().Value(tailKey{}).(int)

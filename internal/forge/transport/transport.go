@@ -125,7 +125,7 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 			return nil, failure.as(forge.ErrUnclear)
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
-		case failure.outcome == refused:
+		case failure.outcome == refused || call.public:
 			return nil, failure
 		case failure.outcome == limited:
 			if limits++; limits > limitWaits || waited+wait > maxWait {
@@ -155,6 +155,7 @@ var ErrTooHeavy = errors.New("the query was too heavy")
 type (
 	shrinkKey struct{}
 	tailKey   struct{}
+	publicKey struct{}
 )
 
 // WithShrink says whether the caller can ask for less. If so, a GraphQL query
@@ -167,6 +168,12 @@ func WithShrink(ctx context.Context, can bool) context.Context {
 func CanShrink(ctx context.Context) bool {
 	can, _ := ctx.Value(shrinkKey{}).(bool)
 	return can
+}
+
+// AsPublic marks a request that asks what anyone may see. It carries no token and is
+// tried once, since the limits on such requests are shared by all on the same address.
+func AsPublic(ctx context.Context) context.Context {
+	return context.WithValue(ctx, publicKey{}, true)
 }
 
 // WithTail marks a request for plain text of any length, of which only the last lines are kept.
