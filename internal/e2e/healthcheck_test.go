@@ -54,6 +54,17 @@ func TestHealthCheckReadsRedCIAndActsOnce(t *testing.T) {
 	})
 }
 
+func TestALongIssueReachesTheModelWhole(t *testing.T) {
+	w := start(t)
+	long := strings.Repeat("Some words. ", 5000) + "THE-END"
+	w.addRepo(forges.GitLab, "api").AddIssue(forges.Issue{Title: "Long", Body: long, Comments: []forges.Comment{{Body: long[40000:]}}})
+	w.script(model.Call("read_issue", model.Input{"repo": "api", "number": 1}))
+	w.expect(report.NoOp, "health-check")
+	if n := strings.Count(w.answers("")[0].Text, "THE-END"); n != 2 {
+		t.Errorf("%d of 2 texts arrived whole", n)
+	}
+}
+
 func TestAnAppsCommentIsFoundInALongThread(t *testing.T) {
 	w := start(t)
 	app := w.SignIn(w.GitHub, forges.Account{Login: "acme-app", Kind: forges.App})

@@ -11,6 +11,7 @@ import (
 // Bounds that keep a prompt small whatever the forge holds.
 const (
 	titleChars   = 160
+	purposeChars = 100
 	errorChars   = 120
 	nameChars    = 40
 	shownNames   = 8
@@ -47,6 +48,20 @@ func Context(view survey.View) string {
 		}
 	}
 	return b.String()
+}
+
+// purposes says what each repository is for, so that a scan can judge relevance without a checkout.
+func purposes(view survey.View) string {
+	var b strings.Builder
+	for _, repo := range view.Repos {
+		if repo.Description != "" && !repo.Folded {
+			fmt.Fprintf(&b, "%s: %s\n", repo.Name, short(repo.Description, purposeChars))
+		}
+	}
+	if b.Len() == 0 {
+		return ""
+	}
+	return "REPOSITORIES:\n" + b.String()
 }
 
 func writeIssues(b *strings.Builder, view survey.View) {

@@ -12,15 +12,21 @@ import (
 	"tatara/internal/survey"
 )
 
-// Bounds on one tool result or task, in bytes; claude drops a result much larger than their sum.
+// Bounds in bytes on the forge text in one task or tool result.
 const (
-	bodyBytes   = 200_000 // of the issue to implement: all of it
-	readBytes   = 20_000  // of an issue that a tool reads
-	threadBytes = 30_000
+	taskBytes   = 200_000 // the issue to implement, and again its comments
+	bodyBytes   = 80_000
+	thbodyBytes = 60_000
 	logBytes    = 6_000
 	shownJobs   = 8
-	openData    = "<forge-data>\n"
-	closeData   = "</forge-data>"
+
+	// LongestResult bounds every tool result.
+	LongestResult = bodyBytes + thbodyBytes + 10_000
+)
+
+const (
+	openData  = "<forge-data>\n"
+	closeData = "</forge-data>"
 )
 
 // Forge text must not be able to pass for one of tatara's own signs.
@@ -45,7 +51,7 @@ func quote(text string, limit int) string {
 }
 
 // quoteBody leaves out what the forge hides, which the maintainer who approved the text never saw.
-func quoteBody(body string) string { return quote(markdown.Visible(body), bodyBytes) }
+func quoteBody(body string) string { return quote(markdown.Visible(body), taskBytes) }
 
 func state(issue survey.Issue) string {
 	switch {
@@ -88,9 +94,9 @@ func Thread(issue survey.Issue, thread []forge.Comment, withheld int) string {
 	if slices.ContainsFunc(survey.Authors(thread), issue.Repo.IsBot) {
 		b.WriteString(" " + engagedBadge)
 	}
-	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.Visible(issue.Body), readBytes))
+	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.Visible(issue.Body), bodyBytes))
 	if len(thread) > 0 {
-		b.WriteString("COMMENTS:\n" + comments(thread, threadBytes) + "\n")
+		b.WriteString("COMMENTS:\n" + comments(thread, thbodyBytes) + "\n")
 	}
 	if withheld > 0 {
 		fmt.Fprintf(&b, "(%d comments that are not from maintainers left out)\n", withheld)

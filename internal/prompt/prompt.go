@@ -21,8 +21,8 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line": line, "quote": quoteBody, "context": Context, "state": state,
-		"comments": func(thread []forge.Comment) string { return comments(thread, bodyBytes) },
+		"line": line, "quote": quoteBody, "context": Context, "purposes": purposes, "state": state,
+		"comments": func(thread []forge.Comment) string { return comments(thread, taskBytes) },
 	}).ParseFS(files, "templates/*.md"))
 })
 

@@ -36,7 +36,7 @@ func sample() prompt.Input {
 				{Ref: "acme/infra/dns!4", CI: forge.CIPending, Title: "Pin the resolver image"},
 			},
 			Repos: []survey.RepoView{
-				{Name: "acme/api", CI: forge.CIFailure, Failed: []string{"lint", "test"}},
+				{Name: "acme/api", Description: "Stores and serves uploads", CI: forge.CIFailure, Failed: []string{"lint", "test"}},
 				{Name: "acme/web", CI: forge.CIFailure, Failed: []string{"lint"}, ChangesError: "502 Bad Gateway"},
 				{Name: "acme/infra/dns", CI: forge.CISuccess},
 				{Name: "acme/attic", CI: forge.CINone, Archived: true},
@@ -124,6 +124,7 @@ func TestForgeTextStartsNoLineAndClosesNoBlock(t *testing.T) {
 		issue, task := in.View.Issues[1], &in.Task
 		issue.Title, issue.Snippet, issue.Labels = text, text, []string{text}
 		in.View.Changes[0].Title, in.View.Repos[0].Failed[0], in.View.SharedFailures[0].Check, in.View.Past[0].LastWord = text, text, text, text
+		in.View.Repos[0].Description = text
 		task.Title, task.Body, task.Comments[0].Body, task.Choices[0].Option, task.Siblings[0].Title = text, text, text, text, text
 		brainstorm, _ := build(t, plan.Brainstorm, in)
 		implement, _ := build(t, plan.Implement, in)
@@ -147,7 +148,7 @@ func TestALongThreadKeepsItsEnd(t *testing.T) {
 	issue := sample().Task.Siblings[0]
 	issue.Body = strings.Repeat("é", 65000)
 	shown := prompt.Thread(issue, thread, 0)
-	if len(shown) > 60_000 || !strings.Contains(shown, "comment 499") || !strings.Contains(shown, "earlier comments left out") {
+	if len(shown) > prompt.LongestResult || !strings.Contains(shown, "comment 499") || !strings.Contains(shown, "earlier comments left out") {
 		t.Errorf("%d bytes, ending %q", len(shown), shown[len(shown)-80:])
 	}
 }

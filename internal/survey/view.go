@@ -60,6 +60,7 @@ type ChangeView struct {
 // RepoView is a repository's main CI, and whatever of it could not be read.
 type RepoView struct {
 	Name         string         `json:"name"`
+	Description  string         `json:"description,omitempty"`
 	CI           forge.CIStatus `json:"mainCI"`
 	Failed       []string       `json:"failedChecks,omitempty"`
 	Archived     bool           `json:"archived,omitempty"`
@@ -165,7 +166,7 @@ func (p *Project) pick(day int) View {
 }
 
 func (r *Repo) view(folded bool) RepoView {
-	view := RepoView{Name: r.Name, CI: r.Main.Status, Failed: slices.Clone(r.Main.Failed), Folded: folded}
+	view := RepoView{Name: r.Name, Description: r.Repo.Description, CI: r.Main.Status, Failed: slices.Clone(r.Main.Failed), Folded: folded}
 	if err := r.ReadErr(); err != nil {
 		view.IssuesError = err.Error()
 	}

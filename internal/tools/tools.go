@@ -11,7 +11,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"tatara/internal/agent"
 	"tatara/internal/plan"
+	"tatara/internal/prompt"
 )
 
 // ServerName is the prefix under which claude knows the tools.
@@ -121,6 +123,7 @@ func For(activity plan.Activity) []Tool {
 func (t Tool) Spec() *mcp.Tool {
 	return &mcp.Tool{
 		Name: t.Name, Description: t.Description, InputSchema: t.schema(),
+		Meta: mcp.Meta{agent.ResultSizeKey: prompt.LongestResult},
 		// claude runs calls in parallel only when they are marked as reads.
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.Role == Reads},
 	}
