@@ -13,15 +13,21 @@ var (
 // maxFence is within the 255 characters up to which GitHub tells one fence's length from another's.
 const maxFence = 250
 
-// blockEdits makes every parser see the same blocks, each of which ends within the text.
-func (l *layout) blockEdits() edits {
+// openerEdits disables the blocks that only a forge would see.
+func (l *layout) openerEdits() edits {
 	var e edits
-	for _, f := range l.fences {
-		l.squareFence(f, &e)
-	}
 	l.breakFrontMatter(&e)
 	for _, line := range l.lines {
 		l.breakOpener(line, &e)
+	}
+	return e
+}
+
+// boundaryEdits makes fences and <details> end in the same place for every parser.
+func (l *layout) boundaryEdits() edits {
+	var e edits
+	for _, f := range l.fences {
+		l.squareFence(f, &e)
 	}
 	details := l.details()
 	for n := range details {
@@ -56,12 +62,7 @@ func (l *layout) squareFence(f *fence, e *edits) {
 			}
 		}
 	}
-	margin := strings.Map(func(r rune) rune {
-		if r == '>' || r == '\t' {
-			return r
-		}
-		return ' '
-	}, l.text[l.lines[first].start:f.start])
+	margin := marginUnder(l.text[l.lines[first].start:f.start])
 
 	// GitLab has had several ideas of what a fence is, but a quick action always needs the first
 	// column. Markdown removes an opener's indentation from the lines below it.
@@ -92,6 +93,22 @@ func (l *layout) squareFence(f *fence, e *edits) {
 	case !strings.HasPrefix(l.slice(line), closer):
 		e.replace(line.start, line.end, closer)
 	}
+}
+
+// marginUnder returns the start of a line that continues the quotes and list items of a lead.
+func marginUnder(lead string) string {
+	var margin strings.Builder
+	for i, c := range []byte(lead) {
+		switch {
+		case oneOf(c, "> \t"):
+			margin.WriteByte(c)
+		case at(lead, i-1) == '>': // the first space after a quote marker belongs to the marker
+			margin.WriteString("  ")
+		default:
+			margin.WriteByte(' ')
+		}
+	}
+	return margin.String()
 }
 
 // breakFrontMatter keeps GitLab from taking the text, up to some later rule of tatara's, for front

@@ -41,7 +41,7 @@ func withoutClosing(text string, roles []role) string { return closingEdits(text
 // settle edits text until a fresh parse finds nothing to edit, since one edit can change how the
 // rest is read. Only text made to chain such changes runs out of rounds.
 func settle(text string, fragment bool) (string, bool) {
-	const rounds = 10
+	const rounds = 12
 	for range rounds {
 		e := parse(text).edits(fragment)
 		if len(e) == 0 {
@@ -56,7 +56,10 @@ func settle(text string, fragment bool) (string, bool) {
 func (l *layout) edits(fragment bool) edits {
 	passages := l.passages()
 	l.doubtBlocks()
-	if e := l.blockEdits(); len(e) > 0 {
+	if e := l.openerEdits(); len(e) > 0 {
+		return e
+	}
+	if e := l.boundaryEdits(); len(e) > 0 {
 		return e
 	}
 	if e := l.inlineEdits(passages, fragment); len(e) > 0 {
@@ -65,7 +68,7 @@ func (l *layout) edits(fragment bool) edits {
 	return closingEdits(l.text, l.roles)
 }
 
-var blockStart = pattern(`^(?:#{1,6}(?: |$)|[-=_*|: ]+$|[/:]|~ |~~~|---|\+\+\+|;;;|\[!|<details|<summary)`)
+var blockStart = pattern(`^(?:#{1,6}(?: |$)|[-=_*|: ]+$|[/:]|~ |~~~|---|\+\+\+|;;;|\[!|<details|<summary|\x60{3})`)
 
 // sealed keeps the ends of a fragment from forming syntax with what stands before and after it.
 func sealed(line string) string {

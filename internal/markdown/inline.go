@@ -34,8 +34,8 @@ type inliner struct {
 
 	doubt      bool
 	lastDollar int
-	afterMath  bool // a "$" has passed, which may open GitLab's inline math
-	brackets   int  // how many are open
+	afterMath  bool  // a "$" has passed, which may open GitLab's inline math
+	brackets   []int // the offsets of those still open
 	lineStart  int
 	leadEnd    int
 	bracketMid bool // the last "[" stands within this line, so it can't start a definition
@@ -58,6 +58,11 @@ func (l *layout) inlineEdits(passages []passage, fragment bool) edits {
 		for i := p.start; i < p.end; {
 			i += in.step(i)
 		}
+		if fragment {
+			for _, open := range in.brackets {
+				e.insert(open, `\`)
+			}
+		}
 	}
 	return e
 }
@@ -73,7 +78,12 @@ func (in *inliner) step(i int) int {
 		if !in.doubt && in.isCertainSpan(span{i, end}) {
 			return end - i
 		}
-		in.assign(span{i, end}, doubtfulCode)
+		in.doubt = true
+		if in.fragment { // as prose its backticks are escaped, and can't pair with a neighbour's
+			in.assign(span{i, end}, prose)
+		} else {
+			in.assign(span{i, end}, doubtfulCode)
+		}
 	}
 	rest := in.text[i:in.passage.end]
 	if rest[0] == '\n' {
@@ -102,16 +112,40 @@ func (in *inliner) step(i int) int {
 	case ']':
 		in.closeBracket(i)
 	case '$':
-		in.afterMath = true
-		if in.fragment && in.roles[i] == prose && !in.urls.contains(i) {
-			in.edits.insert(i, `\`)
-		}
+		in.dollar(i)
 	case 'h':
-		if i >= in.linkedEnd && oneOf(at(in.text, i-1), " \n(<") && strings.HasPrefix(rest, "http") && !in.urls.contains(i) {
-			in.linkedEnd = i + len(certainURL().FindString(rest))
-		}
+		in.noteURL(i)
 	}
 	return 1
+}
+
+// dollar notes that math may open here. In a fragment it could close in a neighbour, so it goes.
+func (in *inliner) dollar(i int) {
+	switch {
+	case !in.fragment:
+		in.afterMath = true
+	case in.urls.contains(i):
+		in.edits.replace(i, i+1, "%24")
+	default:
+		in.edits.insert(i, `\`)
+	}
+}
+
+func (in *inliner) noteURL(i int) {
+	word := in.text[i:in.passage.end]
+	if !oneOf(at(in.text, i-1), " \n(<") || !strings.HasPrefix(word, "http") || in.urls.contains(i) {
+		return
+	}
+	url := certainURL().FindString(word)
+	if url == "" {
+		return
+	}
+	if end := strings.IndexAny(word, " \t\n"); end >= 0 {
+		word = word[:end]
+	}
+	if !strings.Contains(word, "]") { // GitLab would take the URL for a link's text
+		in.linkedEnd = i + len(url)
+	}
 }
 
 func (in *inliner) inMath(i int) bool { return in.afterMath && in.lastDollar >= i }
@@ -119,14 +153,13 @@ func (in *inliner) inMath(i int) bool { return in.afterMath && in.lastDollar >= 
 // isCertainSpan reports whether a forge can neither swallow a code span's opener nor cut it in two.
 func (in *inliner) isCertainSpan(s span) bool {
 	text := in.slice(s)
-	hasPipe := strings.Count(text, "|") > strings.Count(text, `\|`) || strings.Contains(text, `\\|`)
 	switch {
 	case runOf('`', text) > maxBackticks, in.inMath(s.start), in.urls.contains(s.start):
 		return false
-	case hasPipe && (in.passage.split || in.fragment):
-		return false
-	case strings.Contains(text, "\n"):
-		return !in.passage.split && !in.irregular
+	case strings.Contains(text, "\n"): // a line that starts with a tag would end the paragraph
+		return !in.passage.split && !in.irregular && !strings.Contains(text, "<")
+	case in.passage.split:
+		return strings.Count(text, "|") == strings.Count(text, `\|`) && !strings.Contains(text, `\\|`)
 	}
 	return true
 }
@@ -134,7 +167,7 @@ func (in *inliner) isCertainSpan(s span) bool {
 // backslash skips an escape, except of the characters that an escape doesn't reliably disable.
 func (in *inliner) backslash(i int) int {
 	next := at(in.text, i+1)
-	if !isPunct(next) || oneOf(next, "<@") || in.roles[i+1] != in.roles[i] || in.doubt && oneOf(next, "[]&") {
+	if !isPunct(next) || oneOf(next, "<@") || in.roles[i+1] != in.roles[i] || in.doubt && next == '&' {
 		return 1
 	}
 	return 2
@@ -179,7 +212,7 @@ func (in *inliner) mention(sign span) {
 	i := sign.start
 	switch {
 	case !isMention(in.text, sign):
-	case i < in.linkedEnd && in.brackets == 0 && !in.doubt && !in.inMath(i):
+	case i < in.linkedEnd && len(in.brackets) == 0 && !in.doubt && !in.inMath(i):
 	case in.roles[i] == prose && (i < in.targetEnd || in.urls.contains(i)):
 		in.edits.replace(i, sign.end, encodedAt)
 	default:
@@ -188,15 +221,18 @@ func (in *inliner) mention(sign span) {
 }
 
 func (in *inliner) openBracket(i int) {
-	in.brackets++
+	in.brackets = append(in.brackets, i)
 	in.bracketMid = i > in.leadEnd && at(in.text, i-1) != '\\'
-	switch before, after := at(in.text, i-1), at(in.text, i+1); {
+	before, after := at(in.text, i-1), at(in.text, i+1)
+	// GitHub shows an undefined footnote reference as raw text, with any code in it as prose.
+	if entity, _ := entityAt(in.text[i+1:]); after == '^' || entity == "^" || strings.HasPrefix(in.text[i+1:], `\^`) {
+		in.edits.insert(i+1, joiner)
+	}
+	switch {
 	case before == '!' && strings.HasPrefix(in.text[i:], "[]("):
 		in.edits.replace(i, i+1, joiner+"[image")
 	case before == '!', before == '[': // an image becomes a link, and GitLab's [[page]] plain text
 		in.edits.insert(i, joiner)
-	case after == '^' && i == in.leadEnd:
-		in.doubt = true
 	case after == '!' && i == in.leadEnd:
 		// What follows an alert's name on its line is a title, which GitLab doesn't parse.
 		line := in.slice(span{i, in.lines[in.lineAt(i)].end})
@@ -205,15 +241,19 @@ func (in *inliner) openBracket(i int) {
 }
 
 func (in *inliner) closeBracket(i int) {
-	in.brackets = max(0, in.brackets-1)
+	in.brackets = in.brackets[:max(0, len(in.brackets)-1)]
 	switch rest := in.text[i+1 : in.passage.end]; at(rest, 0) {
 	case '(':
 		target := plainTarget().FindString(rest)
 		in.targetEnd = i + 1 + len(target)
-		in.doubt = in.doubt || target == ""
+		if target == "" && in.fragment {
+			in.edits.insert(i+1, joiner)
+		} else if target == "" {
+			in.doubt = true
+		}
 	case ':':
 		line := in.text[in.lineStart:in.passage.end]
-		if !in.bracketMid && (in.fragment || in.doubt || in.brackets > 0 || !in.isDefinition(line, i)) {
+		if !in.bracketMid && (in.fragment || in.doubt || len(in.brackets) > 0 || !in.isDefinition(line, i)) {
 			in.edits.insert(i+1, joiner)
 		}
 	}

@@ -1,24 +1,29 @@
 package markdown
 
+import "strings"
+
 // encodedAt stands for "@" in a URL, where a joiner would break the link.
 const encodedAt = "%40"
 
 // isMention reports whether an at sign, typed or as an entity, could start a mention.
 func isMention(text string, sign span) bool {
 	next := at(text, sign.end)
-	return (isAlnum(next) || oneOf(next, `_.-\&`)) && !followsName(text, sign.start)
+	return (isAlnum(next) || oneOf(next, `_.-\&`)) && (text[sign.start] == '&' || !followsName(text, sign.start))
 }
 
-// followsName recognises "dana@example.com" and "cobra@v1". A name that ends another address or a
-// reference doesn't count: the forge links that, and what follows then starts a new word.
+// followsName recognises "dana@example.com" and "cobra@v1". A name that ends another address, a
+// host or a reference doesn't count: the forge links that, and what follows starts a new word.
 func followsName(text string, i int) bool {
 	if !isAlnum(at(text, i-1)) {
 		return false
 	}
+	end := i
 	for isAlnum(at(text, i-1)) || oneOf(at(text, i-1), `._+-\`) {
 		i--
 	}
-	return !oneOf(at(text, i-1), "@#!;")
+	name := text[i:end]
+	isHost := strings.Contains(name, "www.") || strings.HasSuffix(text[:i], "://") && strings.Contains(name, ".")
+	return !isHost && !oneOf(at(text, i-1), "@#!;")
 }
 
 // mentionEdits disables every mention in text that has no Markdown in it.

@@ -86,7 +86,11 @@ func topical(terms []term) []term {
 // about what the titles say. A template isn't, and leaves that to the lines which each author adds.
 func shareSubject(a, b profile) bool {
 	inA, inB := tieOf(a, b), tieOf(b, a)
-	return inA.ownBody+inB.ownBody == 0 && min(inA.anywhere, inB.anywhere) > 0 && max(inA.bothBodies, inB.bothBodies) >= 0.5
+	weaker := min(inA.anywhere, inB.anywhere)
+	if a.fromForm && b.fromForm && weaker < 0.5 { // a long form holds a word or two of any title
+		return false
+	}
+	return inA.ownBody+inB.ownBody == 0 && weaker > 0 && max(inA.bothBodies, inB.bothBodies) >= 0.5
 }
 
 // A tie gives the shares of a title's topical terms by where else they occur.
@@ -115,37 +119,36 @@ func tieOf(p, other profile) tie {
 	return t
 }
 
-var (
-	alikeScore  = 0.45
-	commonShare = 0.02
-	titleShare  = 0.5
+// The cosines from which two issues look alike.
+const (
+	alikeWholes = 0.45
+	alikeTitles = 0.75
 )
 
-func (q *query) looksAlike(doc int) bool { return q.resemblance(doc) >= alikeScore }
-
-// resemblance averages the cosine of two titles and that of the whole docs.
-func (q *query) resemblance(doc int) float64 {
-	a, b := q.profile, q.index.profiles[doc]
+func (q *query) looksAlike(doc int) bool {
+	a, b, ix := q.profile, q.index.profiles[doc], q.index
+	if ix.vector(a.title, nil).dot(ix.vector(b.title, nil)) >= alikeTitles {
+		return true
+	}
 	if !shareSubject(a, b) {
 		a.body, b.body = linesIn(b.body).strip(a.body), linesIn(a.body).strip(b.body)
 	}
-	titles := q.index.vector(a.title, nil).dot(q.index.vector(b.title, nil))
-	wholes := q.index.vector(a.title, a.body).dot(q.index.vector(b.title, b.body))
-	return max(titleShare*titles+(1-titleShare)*wholes, wholes, titles*0.7)
+	return ix.vector(a.title, a.body).dot(ix.vector(b.title, b.body)) >= alikeWholes
 }
 
-// vector weighs all terms alike but for their class and field, and discounts only those that are in
-// a good share of the project's issues.
+// vector weighs terms by class and field. Unlike the ranking it doesn't favour rare terms, whose
+// weights would shift with every new issue; it only discounts common ones, and by half at most.
 func (ix *Index) vector(title, body []term) bag {
+	// Thanks to the imagined docs, no term is common before it is in six real ones.
+	const commonShare, imaginedDocs = 0.02, 250
 	terms := count(title, body)
 	for i, w := range terms {
 		weight := damped(w.weight)
 		if slices.Contains(title, w.term) {
 			weight++
 		}
-		share := float64(ix.docsWith(w.term)) / float64(len(ix.profiles)+int(5/commonShare))
-		if share > commonShare {
-			weight *= float32(math.Log(share) / math.Log(commonShare))
+		if share := float64(len(ix.postings.of(w.term))) / float64(len(ix.profiles)+imaginedDocs); share > commonShare {
+			weight *= max(0.5, float32(math.Log(share)/math.Log(commonShare)))
 		}
 		terms[i].weight = weight * classWeight[w.term.class()]
 	}

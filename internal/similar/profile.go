@@ -2,7 +2,6 @@ package similar
 
 import (
 	"iter"
-	"math"
 	"slices"
 	"strings"
 )
@@ -23,14 +22,18 @@ type profile struct {
 	// wording is what two titles must share to be the same: no whole identifiers, and no prefix.
 	wording []term
 	body    []term
+	// fromForm is set when the body shows signs of an issue form.
+	fromForm bool
 }
 
 func (lex lexicon) profile(d Doc) profile {
 	p := profile{title: lex.appendTerms(nil, withoutPrefix(head(d.Title, maxTitleBytes)))}
 	p.wording = slices.DeleteFunc(slices.Clone(p.title), func(t term) bool { return t.class() == compound })
+	text := head(d.Body, maxBodyBytes)
+	p.fromForm = hasFormSigns(text)
 	body := make([]term, 0, 256)
 	room := maxOwnBytes
-	for line := range ownLines(head(d.Body, maxBodyBytes)) {
+	for line := range ownLines(text) {
 		size := len(body)
 		if body = lex.appendTerms(body, head(line, room)); len(body) > size {
 			body = append(body, endOfLine)
@@ -79,62 +82,4 @@ func lines(body []term) iter.Seq[[]term] {
 			rest = rest[end:]
 		}
 	}
-}
-
-// A bag holds distinct terms in ascending order, each with a weight.
-type bag []weighted
-
-type weighted struct {
-	term   term
-	weight float32
-}
-
-// count returns how often each term occurs.
-func count(terms ...[]term) bag {
-	sorted := slices.Concat(terms...)
-	slices.Sort(sorted)
-	b := make(bag, 0, len(sorted))
-	for i, t := range sorted {
-		switch {
-		case t == endOfLine:
-		case i > 0 && t == sorted[i-1]:
-			b[len(b)-1].weight++
-		default:
-			b = append(b, weighted{t, 1})
-		}
-	}
-	return b
-}
-
-func (b bag) of(t term) float32 {
-	if i, found := slices.BinarySearchFunc(b, t, func(w weighted, t term) int { return int(int64(w.term) - int64(t)) }); found {
-		return b[i].weight
-	}
-	return 0
-}
-
-func (b bag) has(t term) bool { return b.of(t) > 0 }
-
-// normalized scales b to length 1, in place, so that dot gives a cosine.
-func (b bag) normalized() bag {
-	var squares float64
-	for _, w := range b {
-		squares += float64(w.weight * w.weight)
-	}
-	if squares == 0 {
-		return nil
-	}
-	length := float32(math.Sqrt(squares))
-	for i := range b {
-		b[i].weight /= length
-	}
-	return b
-}
-
-func (b bag) dot(other bag) float64 {
-	var sum float32
-	for _, w := range b {
-		sum += w.weight * other.of(w.term)
-	}
-	return float64(sum)
 }

@@ -41,6 +41,15 @@ func withoutComments(body string) string {
 	}
 }
 
+func hasFormSigns(body string) bool {
+	for line := range strings.Lines(body) {
+		if line = strings.TrimSpace(line); isHeading(line) || isChecklistItem(line) {
+			return true
+		}
+	}
+	return false
+}
+
 func isHeading(line string) bool {
 	const longest = 80
 	rest := strings.TrimLeft(line, "#")

@@ -158,6 +158,7 @@ func appendPairs(terms []term, letters []rune) []term {
 
 // appendGrams adds the runs of letters that match "config" with "configuration", or a word with its typo.
 func appendGrams(terms []term, text string) []term {
+	const gramSize = 4
 	for word := range words(text) {
 		word = strings.ToLower(folded(word))
 		for i := 0; i+gramSize <= len(word) && utf8.RuneCountInString(word) == len(word); i++ {
