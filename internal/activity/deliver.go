@@ -95,7 +95,7 @@ func (r *run) resume(ctx context.Context) (bool, error) {
 // reports whether the plan was refused as a whole, with nothing written.
 func (r *run) carry(ctx context.Context, p plan.Plan) (refused bool, err error) {
 	r.Log.Log(ctx, report.Stage, "Checking the plan against the project as it is now")
-	writes, refusals := plan.Review(ctx, r.rules(), p)
+	writes, refusals := plan.Review(ctx, r.rules(facts{space: r.space}), p)
 	var failures []error
 	if r.DryRun {
 		r.preview(writes)
@@ -104,7 +104,7 @@ func (r *run) carry(ctx context.Context, p plan.Plan) (refused bool, err error) 
 	for _, w := range writes {
 		action := describe(w)
 		r.Log.Log(ctx, report.Stage, fmt.Sprintf("Writing the %s for %s", action.Kind, action.Subject))
-		result := writeback.Carry(ctx, facts{r.space}, w)
+		result := writeback.Carry(ctx, facts{space: r.space}, w)
 		for _, warning := range result.Warnings {
 			r.warn("%s", warning)
 		}

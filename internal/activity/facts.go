@@ -12,7 +12,12 @@ import (
 )
 
 // facts does the I/O that the rules ask for.
-type facts struct{ space *workspace.Workspace }
+type facts struct {
+	space *workspace.Workspace
+	// task is the issue that the agent works on, as it was when the run took it.
+	// The review before the writes has none, and reads the issue anew.
+	task *survey.Assignment
+}
 
 func source(repo *survey.Repo) workspace.Source {
 	s := workspace.Source{
@@ -33,7 +38,10 @@ func (facts) Change(ctx context.Context, repo *survey.Repo, number int) (forge.C
 	return repo.Change(ctx, number)
 }
 
-func (facts) Assignment(ctx context.Context, repo *survey.Repo, number int) (survey.Assignment, error) {
+func (f facts) Assignment(ctx context.Context, repo *survey.Repo, number int) (survey.Assignment, error) {
+	if f.task != nil {
+		return *f.task, nil
+	}
 	return repo.Assignment(ctx, number)
 }
 

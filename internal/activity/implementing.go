@@ -57,7 +57,7 @@ func (m *implementing) Summarize(ctx context.Context, title, body string) error 
 	if err != nil {
 		return err
 	}
-	// No diff yet, or news from the forge, is not the summary's fault; conclude judges those.
+	// That there is no diff yet is not the summary's fault; conclude judges that.
 	if err := m.draft.Change(ctx, change); plan.Faulty(err) {
 		return err
 	}
@@ -67,8 +67,8 @@ func (m *implementing) Summarize(ctx context.Context, title, body string) error 
 
 func (m *implementing) Decline(ctx context.Context, reason string) error {
 	err := m.draft.Decline(ctx, plan.Decline{Repo: m.task.Repo.Address(), Number: m.task.Number, Reason: reason})
-	if m.draft.Plan("").Decline != nil {
-		return nil
+	if errors.As(err, &plan.Written{}) {
+		return nil // the verdict stands, and is not posted a second time
 	}
 	return err
 }
@@ -106,14 +106,9 @@ func (m *implementing) conclude(ctx context.Context, lastWords string, agentErr 
 		m.stop(report.NoOp, "The agent changed no file, so there is no diff and no PR. %s", words)
 		m.giveUp(ctx, "The agent changed no file. "+words)
 		return nil
-	case errors.As(err, &plan.Unfit{}):
-		m.giveUp(ctx, "The change was refused: "+err.Error()+".")
-		return m.keepChange(change, fmt.Errorf("the change is refused: %w", err))
-	case errors.As(err, &plan.Written{}), errors.As(err, &plan.Overtaken{}):
-		m.stop(report.Withheld, "%v", m.keepChange(change, fmt.Errorf("the change is not published: %w", err)))
-		return nil
 	default:
-		return m.keepChange(change, fmt.Errorf("the change is not published: %w", err))
+		m.giveUp(ctx, "The change was refused: "+m.Secrets.Mask(err.Error())+".")
+		return m.keepChange(change, fmt.Errorf("the change is refused: %w", err))
 	}
 }
 

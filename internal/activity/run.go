@@ -107,17 +107,22 @@ func (r *run) pipeline(ctx context.Context) error {
 			return err
 		}
 	}
-	r.draft = plan.NewDraft(r.rules(), r.activity, r.started)
 	var activity steps = &proposing{run: r}
+	known := facts{space: r.space}
 	if r.activity == plan.Implement {
-		activity = &implementing{run: r}
+		implement := &implementing{run: r}
+		activity, known.task = implement, &implement.task
 	}
+	r.draft = plan.NewDraft(r.rules(known), r.activity, r.started)
 	if err := activity.gate(ctx); err != nil {
 		return err
 	}
 	if r.report.Outcome != "" {
 		// A job that applies the plan then has a file to find, with nothing in it to do.
 		return r.saveOut(r.draft.Plan(r.report.Note))
+	}
+	if r.PrintPrompt == nil {
+		go r.draft.Warm()
 	}
 	in := prompt.Input{View: survey.View{Project: r.project.Name}, Charter: r.Config.Charter, Internet: r.Config.Internet, Effort: r.Config.Agent.Effort}
 	activity.brief(ctx, &in)
@@ -156,10 +161,10 @@ func (r *run) survey(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *run) rules() plan.Rules {
+func (r *run) rules(known facts) plan.Rules {
 	return plan.Rules{
 		Project: r.project, Cap: r.Config.MaxOpenProposals, AllowPrivateToPublic: r.Config.AllowPrivateToPublic,
-		Secrets: r.Secrets, Facts: facts{r.space},
+		Secrets: r.Secrets, Facts: known,
 	}
 }
 

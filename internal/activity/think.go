@@ -35,7 +35,6 @@ func (r *run) think(ctx context.Context, activity steps, text prompt.Prompt) (la
 	spec.Server.Env = []string{tools.SocketVariable + "=" + listener.Socket()}
 	spec.Hidden = append(spec.Hidden, listener.Dir)
 
-	go r.draft.Warm()
 	r.Log.Log(ctx, report.Stage, "Running claude at "+spec.Effort+" effort")
 	result, err := agent.Run(ctx, spec)
 	if result.Model == "" && err != nil {

@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"tatara/internal/agent"
@@ -158,6 +160,38 @@ func TestFanOut(t *testing.T) {
 				t.Errorf("filed %q", issue.Title)
 			}
 		})
+	}
+}
+
+func TestCheckoutsAreParallelShallowAndMadeOnce(t *testing.T) {
+	w := start(t)
+	var calls []model.Step
+	for i := range 8 {
+		name := fmt.Sprint("r", i%6)
+		if calls = append(calls, model.Call("checkout_repo", model.Input{"repo": name})); i < 6 {
+			w.addRepo(forges.GitLab, name)
+		}
+	}
+	// No fetch is answered until all six have begun, so one after another they would never end.
+	var fetches atomic.Int64
+	allBegun := make(chan struct{})
+	w.GitLab.OnRequest(func(r forges.Request) forges.Fault {
+		if r.Depth == 1 {
+			if fetches.Add(1) == 6 {
+				close(allBegun)
+			}
+			select {
+			case <-allBegun:
+			case <-t.Context().Done():
+			}
+		}
+		return forges.Fault{}
+	})
+	w.Setenv("TATARA_AGENT_TIMEOUT=2m")
+	w.script(model.Together(calls...), skip)
+	w.expect(report.Skipped, "brainstorm")
+	if w.answers(make([]string, 8)...); fetches.Load() != 6 {
+		t.Errorf("%d fetches", fetches.Load())
 	}
 }
 

@@ -26,7 +26,7 @@ var binary string
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait, for a forge's pause between writes or for a retry.
-	_ = flag.Set("test.parallel", strconv.Itoa(3*runtime.NumCPU()))
+	_ = flag.Set("test.parallel", strconv.Itoa(4*runtime.NumCPU()))
 	if err := rig.WithBinary(func(built string) error {
 		binary = built
 		m.Run()

@@ -112,20 +112,13 @@ func (d *Draft) checkChange(a survey.Assignment, c Change) error {
 	return d.checkText(field{"body", c.Body, maxBody}, field{"choices", fmt.Sprint(c.Choices), maxBody})
 }
 
-// Unfit refuses a patch for what it holds. The same work would be refused again.
-type Unfit struct{ error }
-
-func (u Unfit) Unwrap() error { return u.error }
-
-func unfit(format string, args ...any) error { return Unfit{fmt.Errorf(format, args...)} }
-
 // checkPatch judges what would be published, which is not always what the patch's text says.
 func (d *Draft) checkPatch(ctx context.Context, a survey.Assignment, c Change) (paths []string, staged workspace.Staged, err error) {
 	if len(strings.TrimSpace(string(c.Patch))) == 0 {
 		return nil, staged, ErrNoDiff
 	}
 	if len(c.Patch) > maxPatchBytes {
-		return nil, staged, unfit("the patch is over the limit of %d MiB (and each file has a limit of %d MiB)", maxPatchBytes>>20, MaxFileBytes>>20)
+		return nil, staged, fmt.Errorf("the patch is over the limit of %d MiB (and each file has a limit of %d MiB)", maxPatchBytes>>20, MaxFileBytes>>20)
 	}
 	if staged, err = d.rules.Facts.Stage(ctx, a.Repo, c.Base, c.Patch); err != nil {
 		return nil, staged, Unchecked{err}
@@ -147,7 +140,7 @@ func (d *Draft) checkPatch(ctx context.Context, a survey.Assignment, c Change) (
 		return nil, staged, Unchecked{err}
 	}
 	if definition != "" {
-		return nil, staged, unfit("the patch changes %s, a CI definition, which would run with the repository's secrets: "+
+		return nil, staged, fmt.Errorf("the patch changes %s, a CI definition, which would run with the repository's secrets: "+
 			"that is published only when a maintainer puts the label %s on the issue", markdown.Code(definition), marker.AllowCILabel)
 	}
 	return paths, staged, nil
@@ -156,15 +149,15 @@ func (d *Draft) checkPatch(ctx context.Context, a survey.Assignment, c Change) (
 func (d *Draft) checkFile(file workspace.ChangedFile) error {
 	name := markdown.Code(d.rules.Secrets.Mask(file.Path))
 	if file.Submodule {
-		return unfit("%s is a git repository of its own, and tatara publishes no submodules", name)
+		return fmt.Errorf("%s is a git repository of its own, and tatara publishes no submodules", name)
 	}
 	if file.Size > MaxFileBytes {
-		return unfit("%s has %d bytes, and the limit for a file is %d MiB", name, file.Size, MaxFileBytes>>20)
+		return fmt.Errorf("%s has %d bytes, and the limit for a file is %d MiB", name, file.Size, MaxFileBytes>>20)
 	}
 	// A token form that the file had before, in a test say, is not this patch's doing.
 	for _, found := range d.rules.Secrets.Find(file.Path + "\n" + string(file.New)) {
 		if !strings.Contains(string(file.Old), found) {
-			return unfit("%s holds %w", name, ErrSecret)
+			return fmt.Errorf("%s holds %w", name, ErrSecret)
 		}
 	}
 	return nil

@@ -176,9 +176,5 @@ func (p *Project) Unreadable() error {
 	if slices.ContainsFunc(p.Repos, func(r *Repo) bool { return r.ReadErr() == nil }) {
 		return nil
 	}
-	first := p.Repos[0]
-	if len(p.Repos) == 1 {
-		return fmt.Errorf("%s could not be read: %w", first.Name, first.ReadErr())
-	}
-	return fmt.Errorf("none of %s could be read; for %s: %w", Names(p.Repos), first.Name, first.ReadErr())
+	return fmt.Errorf("the issues of %s could not be read: %w", Names(p.Repos), p.Repos[0].ReadErr())
 }

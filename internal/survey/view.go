@@ -99,14 +99,17 @@ func (p *Project) View(ctx context.Context, now time.Time) View {
 	group.Go(func() {
 		eachForge(view.Issues, func(v *IssueView) *Repo { return v.issue.Repo }, func(account *Account, views []*IssueView) {
 			engaged, err := account.Engaged(ctx, refs(views, func(v *IssueView) Issue { return v.issue }), account.Bot)
-			for i := 0; err == nil && i < len(views); i++ {
-				views[i].BotEngaged = &engaged[i]
+			for i := range engaged {
+				if err == nil || engaged[i] {
+					views[i].BotEngaged = &engaged[i]
+				}
 			}
 		})
 	})
 	eachForge(view.Past, func(v *PastView) *Repo { return v.issue.Repo }, func(account *Account, views []*PastView) {
-		comments, err := account.LastComments(ctx, refs(views, func(v *PastView) Issue { return v.issue }))
-		for i := 0; err == nil && i < len(views); i++ {
+		// A proposal whose comments can't be read is shown with its fate alone.
+		comments, _ := account.LastComments(ctx, refs(views, func(v *PastView) Issue { return v.issue }))
+		for i := range comments {
 			if word, ok := views[i].issue.Repo.LastWord(comments[i]); ok {
 				views[i].LastWord = Quote(word)
 			}
