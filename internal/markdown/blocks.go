@@ -62,7 +62,12 @@ func (l *layout) squareFence(f *fence, e *edits) {
 			}
 		}
 	}
-	margin := marginUnder(l.text[l.lines[first].start:f.start])
+	lead := l.text[l.lines[first].start:f.start]
+	margin := marginUnder(lead)
+	if l.irregular && margin != lead {
+		// A forge that saw no list here would miss the opener, and take the closer for one.
+		e.insert(f.start, "\n"+margin)
+	}
 
 	// GitLab has had several ideas of what a fence is, but a quick action always needs the first
 	// column. Markdown removes an opener's indentation from the lines below it.

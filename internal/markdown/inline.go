@@ -16,6 +16,8 @@ var (
 	keptElement = pattern(`^(?:` + simpleElement + `)`)
 	lineBreak   = pattern(`^<br ?/?>`)
 	autolink    = pattern("^<(?:(?:https?://|mailto:)[^\\s<>`|\\[\\]\\\\$]+|[\\w.+-]*[A-Za-z0-9]@[\\w.-]+)>")
+	// tickedAddress could start an e-mail autolink that swallows a code span's opener.
+	tickedAddress = pattern("^<[^\\s<>`]*`")
 	// plainTarget is a link's "(address "title")" with nothing in it that could start other syntax.
 	plainTarget = pattern("^\\((?:[^\\s()`\\[\\]\\\\\"'$]|\\([\\w.,-]*\\))*(?: \"[^\\n\"`\\[\\]\\\\$]*\")?\\)")
 	// certainURL is a start of a URL that every forge links in full.
@@ -176,7 +178,8 @@ func (in *inliner) backslash(i int) int {
 func (in *inliner) angle(i int) int {
 	rest := in.text[i:in.passage.end]
 	next := at(rest, 1)
-	if !isAlnum(next) && !oneOf(next, "/!?") || isDigit(next) || autolink().MatchString(rest) {
+	opensTag := isAlnum(next) && !isDigit(next) || oneOf(next, "/!?")
+	if !opensTag && !tickedAddress().MatchString(rest) || autolink().MatchString(rest) {
 		return 1
 	}
 	escaped := at(in.text, i-1) == '\\'
