@@ -144,6 +144,7 @@ var hostileTexts = []string{
 	"- >1. ~~~\n\n",
 	">>>~~~\na",
 	"```g```g",
+	"www.a.bc<a`b`",
 	"<`@dana><img src=x>`@dana`",
 	"- [x] \n/close\n2. ```",
 	"https://example.com/@dana](",

@@ -17,7 +17,7 @@ var (
 	lineBreak   = pattern(`^<br ?/?>`)
 	autolink    = pattern("^<(?:(?:https?://|mailto:)[^\\s<>`|\\[\\]\\\\$]+|[\\w.+-]*[A-Za-z0-9]@[\\w.-]+)>")
 	// tickedAddress could start an e-mail autolink that swallows a code span's opener.
-	tickedAddress = pattern("^<[^\\s<>`]*`")
+	tickedAddress = pattern("^<[\\w.!#$%&'*+/=?^{|}~-]*`")
 	// plainTarget is a link's "(address "title")" with nothing in it that could start other syntax.
 	plainTarget = pattern("^\\((?:[^\\s()`\\[\\]\\\\\"'$]|\\([\\w.,-]*\\))*(?: \"[^\\n\"`\\[\\]\\\\$]*\")?\\)")
 	// certainURL is a start of a URL that every forge links in full.
