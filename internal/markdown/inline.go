@@ -135,7 +135,8 @@ func (in *inliner) dollar(i int) {
 
 func (in *inliner) noteURL(i int) {
 	word := in.text[i:in.passage.end]
-	if !oneOf(at(in.text, i-1), " \n(<") || !strings.HasPrefix(word, "http") || in.urls.contains(i) {
+	if !oneOf(at(in.text, i-1), " \n(<") || at(in.text, i-2) == '\\' ||
+		!strings.HasPrefix(word, "http") || in.urls.contains(i) {
 		return
 	}
 	url := certainURL().FindString(word)
@@ -157,6 +158,8 @@ func (in *inliner) isCertainSpan(s span) bool {
 	text := in.slice(s)
 	switch {
 	case runOf('`', text) > maxBackticks, in.inMath(s.start), in.urls.contains(s.start):
+		return false
+	case isAlnum(at(in.text, s.start-1)) && strings.Contains(text, "@"): // it could end an e-mail address
 		return false
 	case strings.Contains(text, "\n"): // a line that starts with a tag would end the paragraph
 		return !in.passage.split && !in.irregular && !strings.Contains(text, "<")
