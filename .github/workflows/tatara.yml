@@ -33,6 +33,8 @@ on:
         value: ${{ jobs.run.outputs.urls }}
       cost:
         value: ${{ jobs.run.outputs.cost }}
+      writes:
+        value: ${{ jobs.run.outputs.writes }}
 
 env:
   TATARA_COMMIT: ${{ github.sha }}
@@ -60,6 +62,7 @@ jobs:
       outcome: ${{ steps.tatara.outputs.outcome }}
       urls: ${{ steps.tatara.outputs.urls }}
       cost: ${{ steps.tatara.outputs.cost }}
+      writes: ${{ steps.tatara.outputs.writes }}
     defaults:
       run:
         shell: bash

@@ -102,6 +102,7 @@ func (r *run) pipeline(ctx context.Context) error {
 	if err := r.survey(ctx); err != nil {
 		return err
 	}
+	r.Log.Info(report.Surveyed(r.project))
 	if r.PrintPrompt == nil && !r.DryRun {
 		if resumed, err := r.resume(ctx); resumed {
 			return err
@@ -149,12 +150,6 @@ func (r *run) survey(ctx context.Context) (err error) {
 	if err := r.project.Unreadable(); err != nil {
 		return err
 	}
-	issues, changes := 0, 0
-	for _, repo := range r.project.Repos {
-		issues, changes = issues+len(repo.Issues), changes+repo.OpenChanges
-	}
-	r.Log.Info(fmt.Sprintf("Read %s: %s, %s", report.Count(len(r.project.Repos), "repository", "repositories"),
-		report.Count(issues, "open issue", "open issues"), report.Count(changes, "open MR", "open MRs")))
 	for _, warning := range r.project.Warnings {
 		r.warn("%s", warning)
 	}

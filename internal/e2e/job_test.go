@@ -25,7 +25,7 @@ func TestInActions(t *testing.T) {
 	url := w.filed(1)[0].URL
 	w.has(w.read("summary.md"), "proposed", "]("+url+")", "| cost |")
 	w.lacks(w.read("summary.md"), " <img")
-	w.has(w.read("outputs"), "outcome=proposed\nurls="+url+"\ncost=0.")
+	w.has(w.read("outputs"), "outcome=proposed\nurls="+url+"\ncost=0.", "writes=1\n")
 	w.has(result.Stderr, "Read 1 repository", "agent: propose_issue")
 	w.lacks(result.String()+w.read("outputs"), "\x1b", "\r", "::error", "##[", "\noutcome=forged")
 

@@ -76,10 +76,14 @@ func (o *Output) markdown(r *Run) string {
 	return b.String() + "\n"
 }
 
-// StepOutputs appends outcome, urls and cost to Actions' output file. Each is one line, so none can start another.
+// StepOutputs appends outcome, urls, cost and writes to Actions' output file. Each is one line, so none can start another.
 func (o *Output) StepOutputs(path string, r *Run) error {
 	var urls []string
+	writes := 0
 	for _, a := range r.Actions {
+		if a.goesThrough() {
+			writes++
+		}
 		if a.Status == Written {
 			urls = append(urls, o.cleanLine(a.URL))
 		}
@@ -88,7 +92,7 @@ func (o *Output) StepOutputs(path string, r *Run) error {
 	if r.Agent != nil {
 		cost = r.Agent.CostUSD
 	}
-	return appendTo(path, fmt.Sprintf("outcome=%s\nurls=%s\ncost=%.4f\n", r.Outcome, strings.Join(urls, " "), cost))
+	return appendTo(path, fmt.Sprintf("outcome=%s\nurls=%s\ncost=%.4f\nwrites=%d\n", r.Outcome, strings.Join(urls, " "), cost, writes))
 }
 
 func appendTo(path, text string) error {

@@ -113,8 +113,7 @@ func JSON[T any](o *Output, value T) error {
 	return err
 }
 
-// Count puts a number before a noun; nouns gives the singular and the plural.
-func Count(n int, one, many string) string {
+func count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}

@@ -106,7 +106,7 @@ func (r *Run) Finish(err error, took time.Duration) {
 		r.Outcome = Withheld
 	}
 	// Proposals come first among the actions, so they name a run that also comments.
-	if at := slices.IndexFunc(r.Actions, func(a Action) bool { return a.Status == Written || a.Status == Planned }); at >= 0 {
+	if at := slices.IndexFunc(r.Actions, Action.goesThrough); at >= 0 {
 		r.Outcome = kinds[r.Actions[at].Kind].outcome
 	}
 }
@@ -121,6 +121,8 @@ var kinds = map[string]struct {
 	"change":   {Implemented, "Opened a change for", "Would open a change for"},
 	"decline":  {Declined, "Declined", "Would decline"},
 }
+
+func (a Action) goesThrough() bool { return a.Status == Written || a.Status == Planned }
 
 // heading says what became of the action.
 func (a Action) heading() string {

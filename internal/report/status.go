@@ -82,11 +82,22 @@ func NewStatus(project *survey.Project, limit int, now time.Time) Status {
 	return s
 }
 
+// Surveyed says how much a survey read.
+func Surveyed(project *survey.Project) string {
+	repos, issues, changes := 0, 0, 0
+	for _, repo := range project.Repos {
+		if repo.Err == nil {
+			repos, issues, changes = repos+1, issues+len(repo.Issues), changes+repo.OpenChanges
+		}
+	}
+	return fmt.Sprintf("Read %s: %s, %s", count(repos, "repository", "repositories"), count(issues, "open issue", "open issues"), count(changes, "open MR", "open MRs"))
+}
+
 func age(days int) string {
 	if days == 0 {
 		return "today"
 	}
-	return Count(days, "day", "days")
+	return count(days, "day", "days")
 }
 
 // Status prints the backlog as a table.
@@ -103,7 +114,7 @@ func (o *Output) Status(s Status) {
 	record := "Closed: none yet"
 	if closed := s.Accepted + s.Declined + s.Duplicates; closed > 0 {
 		record = fmt.Sprintf("Closed: %d accepted (%.0f%%), %d declined (%.0f%%), %s", s.Accepted, 100*s.AcceptedShare,
-			s.Declined, 100*s.DeclinedShare, Count(s.Duplicates, "duplicate", "duplicates"))
+			s.Declined, 100*s.DeclinedShare, count(s.Duplicates, "duplicate", "duplicates"))
 	}
 	o.paragraph("", o.plain, record)
 }
