@@ -49,6 +49,9 @@ func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, er
 	maps.Copy(e, tuning)
 	e["CLAUDE_CODE_TMPDIR"] = temp
 	config := newSettings(spec, u)
+	if spec.sandboxed() {
+		u.env = withRegistries(ctx, u.env)
+	}
 	if spec.Edit {
 		maps.Copy(e, toolchainEnv(u.env))
 	}

@@ -67,7 +67,7 @@ var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
 
 // Version returns claude's version, with an error when it is too old.
 func Version(ctx context.Context, program string, environ []string) (string, error) {
-	out, err := ask(ctx, loadUser(environ).env, program, "--version")
+	out, err := ask(ctx, loadUser(environ).env.allowed(), program, "--version")
 	if err != nil {
 		return "", cannotStart(program, err)
 	}
@@ -98,7 +98,7 @@ func versionParts(version string) []int {
 // whether the credential is still good.
 func SignIn(ctx context.Context, program string, environ []string) (string, error) {
 	u := loadUser(environ)
-	out, err := ask(ctx, u.env, program, "auth", "status") // exits 1 when signed out
+	out, err := ask(ctx, u.env.allowed(), program, "auth", "status") // exits 1 when signed out
 	var status struct {
 		LoggedIn  bool   `json:"loggedIn"`
 		KeySource string `json:"apiKeySource"`
@@ -118,7 +118,7 @@ func ask(ctx context.Context, e env, program string, args ...string) (string, er
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", e.allowed().list(), time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = "/", e.list(), time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		err = fmt.Errorf("%w: %s", err, brief(string(exit.Stderr), longestMessage))

@@ -53,7 +53,7 @@ var credentialPaths = []string{
 
 func newSandbox(spec Spec, u user, temp string) (*sandbox, error) {
 	s := &sandbox{Enabled: true, FailIfUnavailable: true}
-	s.Network.AllowedDomains, s.Network.StrictAllowlist, s.Network.AllowLocalBinding = registries(u.env), true, true
+	s.Network.AllowedDomains, s.Network.StrictAllowlist, s.Network.AllowLocalBinding = reachableHosts(u.env), true, true
 	for _, name := range u.env.modelAccess().names() {
 		s.Credentials.EnvVars = append(s.Credentials.EnvVars, deniedVariable{Name: name, Mode: "deny"})
 	}
@@ -135,7 +135,7 @@ func CheckSandbox(ctx context.Context, environ []string) error {
 		}
 	}
 	program, _ := e.lookPath(needs[0])
-	if _, err := ask(ctx, e, program, append(trial, "/bin/sh", "-c", ":")...); err != nil {
+	if _, err := ask(ctx, e.allowed(), program, append(trial, "/bin/sh", "-c", ":")...); err != nil {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}

@@ -161,14 +161,16 @@ func TestSandboxRunsTests(t *testing.T) {
 
 func TestSandboxReachesOnlyRegistries(t *testing.T) {
 	need(t, "curl")
+	need(t, "npm")
 	f := setUpShell(t, true)
+	must(t, os.WriteFile(filepath.Join(f.home, ".npmrc"), []byte("registry=http://mirror.test/npm"), 0o600))
 	f.spec.Internet = true // which is for the web tools only
 	// The user's proxy stands in for the whole internet.
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { fmt.Fprintln(w, "reached", r.Host) }))
 	defer proxy.Close()
-	f.setenv("HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "NO_PROXY=127.0.0.1", "NPM_CONFIG_REGISTRY=http://mirror.test/npm", "GOPROXY="+proxy.URL)
+	f.setenv("HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL, "NO_PROXY=127.0.0.1", "TATARA_SANDBOX_HOSTS=*.Named.test, 127.0.0.1", "GOPROXY="+proxy.URL)
 	f.setenv("TMPDIR=" + f.home) // too long for the sandbox's sockets
-	command := "curl -s http://mirror.test/; curl -s http://elsewhere.test/\n"
+	command := "curl -s http://mirror.test/; curl -s http://files.named.test/; curl -s http://elsewhere.test/\n"
 	if runtime.GOOS == "linux" {
 		sockets, err := os.MkdirTemp("", "s") // short enough for a socket
 		must(t, err)
@@ -184,8 +186,9 @@ func TestSandboxReachesOnlyRegistries(t *testing.T) {
 	output := f.shell(command)
 
 	wantText(t, output, "reached mirror.test")
-	if strings.Count(output, "reached") != 1 {
-		t.Errorf("more than the mirror was reached:\n%s", output)
+	wantText(t, output, "reached files.named.test")
+	if strings.Count(output, "reached") != 2 {
+		t.Errorf("more than those hosts was reached:\n%s", output)
 	}
 }
 

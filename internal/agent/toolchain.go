@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io/fs"
 	"maps"
-	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -23,13 +22,8 @@ var (
 	}
 	toolchainOptions = []string{
 		"CI", "CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "CGO_*",
-		"GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "GOSUMDB", "GONOSUMDB", "GONOPROXY", "GOPRIVATE",
+		"GOPATH", "GOCACHE", "GOMODCACHE", "GOFLAGS", "GOTOOLCHAIN", "GOEXPERIMENT", "GONOSUMDB", "GONOPROXY", "GOPRIVATE",
 		"CARGO_HOME", "RUSTFLAGS", "RUSTUP_TOOLCHAIN", "GRADLE_USER_HOME", "PYENV_VERSION", "RBENV_VERSION",
-	}
-	// mirrorVariables name the registries that the user prefers to the public ones.
-	mirrorVariables = []string{
-		"GOPROXY", "NPM_CONFIG_REGISTRY", "npm_config_registry", "YARN_NPM_REGISTRY_SERVER",
-		"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_DEFAULT_INDEX",
 	}
 
 	// homeToolchains are the parts of the home folder that version managers
@@ -39,34 +33,16 @@ var (
 		".local/share/pnpm", ".pyenv", ".local/lib", ".local/pipx", ".local/share/pipx", ".local/share/uv/python",
 		".local/share/uv/tools", ".rbenv", ".rustup", ".sdkman", ".nix-profile",
 	}
-
-	publicRegistries = []string{}
 )
 
 var addressWithAccount = regexp.MustCompile(`://[^/\s]*@`)
 
-// toolchainEnv returns the variables that a repository's build needs. A mirror
+// toolchainEnv returns the variables that a repository's build needs. A registry
 // whose address holds a password is left out: that is often a forge token.
 func toolchainEnv(e env) env {
-	kept := e.only(toolchainRoots, toolchainOptions, mirrorVariables)
+	kept := e.only(toolchainRoots, toolchainOptions, registryVariables)
 	maps.DeleteFunc(kept, func(_, value string) bool { return addressWithAccount.MatchString(value) })
 	return kept
-}
-
-// registries returns the hosts from which a build may fetch dependencies.
-func registries(e env) []string {
-	hosts := append([]string{}, publicRegistries...)
-	mirrors := toolchainEnv(e).only(mirrorVariables)
-	for _, name := range mirrors.names() {
-		for _, address := range strings.FieldsFunc(mirrors[name], func(r rune) bool { return strings.ContainsRune(",| ", r) }) {
-			// Allowing a host allows all its ports, so this machine is never one.
-			parsed, err := url.Parse(address)
-			if err == nil && strings.Contains(parsed.Hostname(), ".") && net.ParseIP(parsed.Hostname()) == nil {
-				hosts = append(hosts, parsed.Hostname())
-			}
-		}
-	}
-	return hosts
 }
 
 // toolchainPaths returns what must stay readable for the programs on PATH to run.
