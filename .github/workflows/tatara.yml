@@ -161,6 +161,8 @@ jobs:
           CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.CLAUDE_CODE_OAUTH_TOKEN }}
           GH_TOKEN: ${{ steps.app.outputs.token || secrets.GH_TOKEN || github.token }}
           GITLAB_TOKEN: ${{ secrets.GITLAB_TOKEN }}
+          GITLAB_HOST: ${{ vars.TATARA_GITLAB_HOST }}
+          TATARA_SANDBOX_HOSTS: ${{ vars.TATARA_SANDBOX_HOSTS }}
         run: |
           job="$RUNNER_TEMP/tatara"
           export TATARA_CACHE_DIR="$job/cache"

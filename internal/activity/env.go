@@ -40,6 +40,15 @@ func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
 	return project, e.checkLog(ctx, project)
 }
 
+// Read is Survey for a command that has nothing to work on when no repository can be read.
+func (e *Env) Read(ctx context.Context) (*survey.Project, error) {
+	project, err := e.Survey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return project, project.Unreadable()
+}
+
 // checkLog keeps non-public repositories out of a CI log that anyone can read.
 func (e *Env) checkLog(ctx context.Context, project *survey.Project) error {
 	if e.CI.Kind == "" || e.Config.AllowPrivateToPublic || len(project.NonPublic()) == 0 {

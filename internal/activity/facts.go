@@ -49,6 +49,10 @@ func (f facts) File(ctx context.Context, repo *survey.Repo, commit, path string)
 	return f.space.File(ctx, source(repo), commit, path)
 }
 
+func (f facts) Paths(ctx context.Context, repo *survey.Repo) ([]string, error) {
+	return f.space.Paths(ctx, source(repo))
+}
+
 func (f facts) Stage(ctx context.Context, repo *survey.Repo, base string, patch []byte) (workspace.Staged, error) {
 	return f.space.Stage(ctx, source(repo), base, patch, plan.MaxFileBytes)
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 
 	"tatara/internal/agent"
-	"tatara/internal/markdown"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/report"
@@ -23,8 +22,9 @@ type implementing struct {
 	task    survey.Assignment
 	choices []plan.Choice
 
-	mu          sync.Mutex
-	title, body string // of the accepted summary
+	mu sync.Mutex
+	// summarized is the work as it stood at the last accepted summary.
+	summarized plan.Change
 }
 
 func (m *implementing) brief(_ context.Context, in *prompt.Input) {
@@ -47,22 +47,22 @@ func (m *implementing) equip(ctx context.Context, spec *agent.Spec, served *tool
 }
 
 // Summarize also tries the edits so far against the rules, while the agent can still mend them.
-func (m *implementing) Summarize(ctx context.Context, title, body string) error {
+func (m *implementing) Summarize(ctx context.Context, title, body string) ([]string, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.draft.CheckSummary(title, body); err != nil {
-		return err
+		return nil, err
 	}
 	change, err := m.change(ctx, title, body)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	// That there is no diff yet is not the summary's fault; conclude judges that.
-	if err := m.draft.Change(ctx, change); plan.Faulty(err) {
-		return err
+	paths, err := m.draft.TryChange(ctx, change)
+	if err != nil && !errors.Is(err, plan.ErrNoDiff) {
+		return nil, err
 	}
-	m.title, m.body = title, body
-	return nil
+	m.summarized = change
+	return paths, nil
 }
 
 func (m *implementing) Decline(ctx context.Context, reason string) error {
@@ -82,22 +82,31 @@ func (m *implementing) change(ctx context.Context, title, body string) (plan.Cha
 }
 
 func (m *implementing) conclude(ctx context.Context, lastWords string, agentErr error) error {
+	// The work is gathered even after Ctrl-C, so that it can be kept.
+	interrupted := ctx.Err() != nil
+	ctx = context.WithoutCancel(ctx)
 	soFar := m.draft.Plan(lastWords)
 	if soFar.Decline != nil {
 		m.report.Note = soFar.Decline.Reason
 		return nil
 	}
-	words := markdown.Truncate(cmp.Or(soFar.Note, "The agent left no summary."), 4000)
-	change, err := m.change(ctx, m.title, cmp.Or(m.body, words))
-	if err != nil {
-		return fmt.Errorf("reading the agent's edits: %w", err)
-	}
-	if agentErr != nil && m.title == "" {
-		// With no summary there is no sign that the work is whole.
-		if errors.Is(agentErr, agent.ErrBudget) || errors.Is(agentErr, agent.ErrDeadline) {
-			m.giveUp(ctx, "The agent ran out of time or budget before it finished. Split the issue, or raise `agent.timeout` or `agent.maxBudgetUSD`.")
+	words := cmp.Or(soFar.Note, "The agent left no summary.")
+	change, err := m.change(ctx, m.summarized.Title, cmp.Or(m.summarized.Body, words))
+	switch {
+	case agentErr != nil && len(m.summarized.Patch) > 0:
+		change = m.summarized // the edits after it may be half done
+	case agentErr != nil:
+		// A run that failed for free, or that a person stopped, may simply be made again.
+		if !interrupted && (m.report.Agent.OutputTokens > 0 || errors.Is(agentErr, agent.ErrDeadline)) {
+			m.giveUp(ctx, unfinished(agentErr))
 		}
-		return m.keepChange(change, errors.New("the unfinished change is not published"))
+		if len(change.Patch) == 0 {
+			return nil
+		}
+		return m.keepChange(ctx, change, errors.New("the unfinished change is not published"))
+	case err != nil:
+		m.giveUp(ctx, "The agent's edits could not be read. The job's log has the cause.")
+		return m.keepChange(ctx, m.summarized, fmt.Errorf("reading the agent's edits: %w", err))
 	}
 	switch err := m.draft.Change(ctx, change); {
 	case err == nil:
@@ -107,9 +116,17 @@ func (m *implementing) conclude(ctx context.Context, lastWords string, agentErr 
 		m.giveUp(ctx, "The agent changed no file. "+words)
 		return nil
 	default:
-		m.giveUp(ctx, "The change was refused: "+m.Secrets.Mask(err.Error())+".")
-		return m.keepChange(change, fmt.Errorf("the change is refused: %w", err))
+		m.giveUp(ctx, "The change was refused: "+err.Error()+".")
+		return m.keepChange(ctx, change, fmt.Errorf("the change is refused: %w", err))
 	}
+}
+
+// unfinished says why the agent stopped. claude's own words stay in the job's log: they can name an account or a host.
+func unfinished(agentErr error) string {
+	if errors.Is(agentErr, agent.ErrBudget) || errors.Is(agentErr, agent.ErrDeadline) {
+		return "The agent ran out of time or budget. Split the issue, or raise `agent.timeout` or `agent.maxBudgetUSD`."
+	}
+	return "The agent failed before it finished. The job's log has the cause."
 }
 
 // giveUp answers an approval on the issue. Without that answer the next
@@ -118,25 +135,19 @@ func (m *implementing) giveUp(ctx context.Context, reason string) {
 	if m.Issue != nil {
 		return
 	}
-	if err := m.Decline(ctx, reason); err != nil {
+	if err := m.Decline(ctx, m.Secrets.Mask(reason)); err != nil {
 		m.warn("%s can't be told why it got no change: %v", m.task.Ref(), err)
 	}
 }
 
 // keepChange saves work that is not published, and adds where to the cause.
-func (m *implementing) keepChange(change plan.Change, cause error) error {
+func (m *implementing) keepChange(ctx context.Context, change plan.Change, cause error) error {
 	if len(change.Patch) == 0 {
-		return nil
+		return cause
 	}
 	p := m.draft.Plan("")
-	p.Change, p.Decline = &change, nil
-	// CI jobs upload plans, so a patch that may hold a secret is kept only bare.
-	if errors.Is(cause, plan.ErrSecret) || len(m.Secrets.Find(string(change.Patch))) > 0 {
-		path, err := m.store.keepPatch(p)
-		if err != nil {
-			return errors.Join(cause, err)
-		}
-		return fmt.Errorf("%w\nThe patch is kept at %s", cause, path)
+	if p.Change, p.Decline = &change, nil; m.draft.Storable(ctx, m.task.Repo, change) {
+		return m.keep(p, cause)
 	}
-	return m.keep(p, cause)
+	return m.keepPatch(p, cause)
 }

@@ -16,6 +16,8 @@ import (
 const (
 	namedAtCap    = 5
 	namedWarnings = 10
+	// budgetSpent follows the fingerprint of a run that ran out of money with nothing to show.
+	budgetSpent = " spent"
 )
 
 // proposing is brainstorm and health-check, which differ only in prompt and tools.
@@ -25,6 +27,7 @@ type proposing struct {
 	closed      []*survey.Repo
 	used        int
 	fingerprint string
+	served      *tools.Run
 }
 
 func (p *proposing) gate(context.Context) error {
@@ -49,8 +52,13 @@ func (p *proposing) gate(context.Context) error {
 		return nil
 	}
 	p.fingerprint = p.project.Fingerprint(p.Config.Digest(), p.lens.Name, p.Version)
-	if !p.Force && p.store.fingerprint() == p.fingerprint {
+	switch last := p.store.fingerprint(); {
+	case p.Force:
+	case last == p.fingerprint:
 		p.stop(report.Unchanged, "Nothing has changed since the last run, which had nothing to say. --force runs it anyway.")
+	case last == p.fingerprint+budgetSpent:
+		return errors.New("nothing has changed since the last run, which spent its budget and had no result: " +
+			"raise agent.maxBudgetUSD, lower agent.effort, or pass --force")
 	}
 	return nil
 }
@@ -80,13 +88,26 @@ func (p *proposing) brief(ctx context.Context, in *prompt.Input) {
 	in.Cap, in.FreeSlots = p.Config.MaxOpenProposals, max(0, p.Config.MaxOpenProposals-p.used)
 }
 
-func (p *proposing) equip(context.Context, *agent.Spec, *tools.Run) error { return nil }
+func (p *proposing) equip(_ context.Context, _ *agent.Spec, served *tools.Run) error {
+	p.served = served
+	return nil
+}
 
+// conclude remembers a run that the same state would only repeat.
 func (p *proposing) conclude(_ context.Context, _ string, agentErr error) error {
-	if agentErr == nil && !p.DryRun && p.draft.Plan("").Empty() {
-		if err := p.store.remember(p.fingerprint); err != nil {
-			p.warn("the next run will call the model even if nothing changes: %v", err)
-		}
+	switch {
+	case p.DryRun || !p.draft.Plan("").Empty():
+		return nil
+	case errors.Is(agentErr, agent.ErrBudget):
+		p.fingerprint += budgetSpent
+	case agentErr != nil:
+		return nil
+	case p.served.Hampered.Load():
+		p.warn("the agent could not read all that it asked for, so the next run will call the model even if nothing changes")
+		return nil
+	}
+	if err := p.store.remember(p.fingerprint); err != nil {
+		p.warn("the next run will call the model even if nothing changes: %v", err)
 	}
 	return nil
 }

@@ -96,9 +96,6 @@ func (r *run) closeWorkspace() {
 }
 
 func (r *run) pipeline(ctx context.Context) error {
-	if err := checkWritable(r.Out); err != nil {
-		return err
-	}
 	if err := r.survey(ctx); err != nil {
 		return err
 	}
@@ -138,16 +135,12 @@ func (r *run) pipeline(ctx context.Context) error {
 	if r.report.Agent == nil {
 		return agentErr
 	}
-	// The agent's work is gathered even after Ctrl-C, so that it can be kept.
-	concludeErr := activity.conclude(context.WithoutCancel(ctx), lastWords, agentErr)
+	concludeErr := activity.conclude(ctx, lastWords, agentErr)
 	return errors.Join(agentErr, concludeErr, r.deliver(ctx, r.draft.Plan(lastWords)))
 }
 
 func (r *run) survey(ctx context.Context) (err error) {
-	if r.project, err = r.Survey(ctx); err != nil {
-		return err
-	}
-	if err := r.project.Unreadable(); err != nil {
+	if r.project, err = r.Read(ctx); err != nil {
 		return err
 	}
 	for _, warning := range r.project.Warnings {
@@ -157,7 +150,12 @@ func (r *run) survey(ctx context.Context) (err error) {
 }
 
 func (r *run) rules(known facts) plan.Rules {
+	jobRepo := r.CI.Repo
+	if r.DryRun {
+		jobRepo = "" // another token may apply the plan
+	}
 	return plan.Rules{
+		JobRepo: jobRepo,
 		Project: r.project, Cap: r.Config.MaxOpenProposals, AllowPrivateToPublic: r.Config.AllowPrivateToPublic,
 		Secrets: r.Secrets, Facts: known,
 	}

@@ -2,7 +2,6 @@ package activity
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -14,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tatara/internal/config"
+	"tatara/internal/files"
 	"tatara/internal/marker"
 	"tatara/internal/plan"
 	"tatara/internal/report"
@@ -36,7 +36,7 @@ func CacheDir() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := tryWrite(filepath.Join(dir, "locks", "probe")); err != nil {
+	if err := files.CheckWritable(filepath.Join(dir, "locks", "probe")); err != nil {
 		return "", config.Errorf("the cache folder can't be used (%w): set TATARA_CACHE_DIR", err)
 	}
 	return dir, nil
@@ -82,7 +82,7 @@ func (s *store) fingerprint() string {
 }
 
 func (s *store) remember(fingerprint string) error {
-	return writeFile(s.state(".fingerprint"), []byte(fingerprint))
+	return files.Write(s.state(".fingerprint"), []byte(fingerprint))
 }
 
 func (s *store) pending() (plan.Plan, bool) {
@@ -103,14 +103,14 @@ func (s *store) keep(p plan.Plan) (string, error) {
 }
 
 func (s *store) keepPatch(p plan.Plan) (string, error) {
-	return s.kept(p, ".patch"), writeFile(s.kept(p, ".patch"), p.Change.Patch)
+	return s.kept(p, ".patch"), files.Write(s.kept(p, ".patch"), p.Change.Patch)
 }
 
 // LoadPlan reads a plan file.
 func LoadPlan(path string) (plan.Plan, error) {
-	data, err := config.ReadLimited(path, plan.MaxFileSize)
+	data, err := files.Read(path, plan.MaxFileSize)
 	if err != nil {
-		return plan.Plan{}, err
+		return plan.Plan{}, config.Errorf("%w", err)
 	}
 	p, err := plan.Decode(data)
 	if err != nil {
@@ -124,55 +124,5 @@ func savePlan(path string, p plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	return writeFile(path, data)
-}
-
-// writeFile replaces a file in one step, so that a kill never leaves half of one.
-func writeFile(path string, data []byte) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o600) // a link or a device, such as /dev/stdout, must stay one
-	}
-	temp, err := createBeside(path)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	_, err = temp.Write(data)
-	if err := errors.Join(err, temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
-}
-
-func createBeside(path string) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return os.CreateTemp(filepath.Dir(path), ".tatara-*")
-}
-
-// checkWritable finds a bad --out before the model is paid for.
-func checkWritable(path string) error {
-	if path == "" {
-		return nil
-	}
-	info, err := os.Stat(path)
-	if strings.HasSuffix(path, "/") || err == nil && info.IsDir() {
-		return config.Errorf("--out %s is a folder: give a file's name", path)
-	}
-	if err == nil && !info.Mode().IsRegular() {
-		return nil
-	}
-	if err := tryWrite(path); err != nil {
-		return config.Errorf("--out %s can't be written: %w", path, err)
-	}
-	return nil
-}
-
-func tryWrite(path string) error {
-	temp, err := createBeside(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(temp.Close(), os.Remove(temp.Name()))
+	return files.Write(path, data)
 }

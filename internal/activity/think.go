@@ -12,6 +12,7 @@ import (
 	"tatara/internal/report"
 	"tatara/internal/survey"
 	"tatara/internal/tools"
+	"tatara/internal/workspace"
 )
 
 // think runs the agent with the run's tools. The report gets its usage if it started.
@@ -50,6 +51,9 @@ func (r *run) think(ctx context.Context, activity steps, text prompt.Prompt) (la
 func (r *run) spec(ctx context.Context, text prompt.Prompt) (agent.Spec, error) {
 	program, err := agent.Find(os.Environ())
 	if err != nil {
+		return agent.Spec{}, err
+	}
+	if _, err := workspace.GitVersion(ctx); err != nil {
 		return agent.Spec{}, err
 	}
 	self, err := os.Executable()

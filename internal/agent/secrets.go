@@ -14,10 +14,6 @@ var (
 	secretHeaders   = []string{"*auth*", "*key*", "*token*", "*secret*", "*cookie*", "*password*", "*credential*", "*signature*"}
 )
 
-// shortestSecret keeps placeholders such as "x" from being masked in every
-// word that holds them.
-const shortestSecret = 8
-
 // Secrets returns the values of the model's credentials, from the environment
 // and from claude's stored login, so that the caller can refuse and mask them.
 // A login in the macOS keychain, or a key that a helper prints, is not read.
@@ -28,7 +24,7 @@ func Secrets(environ []string) []string {
 	for i := range secrets {
 		secrets[i] = strings.TrimSpace(secrets[i])
 	}
-	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < shortestSecret })
+	secrets = slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
 	slices.Sort(secrets)
 	return slices.Compact(secrets)
 }

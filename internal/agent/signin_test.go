@@ -83,7 +83,7 @@ func TestSecrets(t *testing.T) {
 		"ANTHROPIC_CUSTOM_HEADERS=X-Team: platform-team\nProxy-Authorization: Bearer header-token",
 		"GOOGLE_APPLICATION_CREDENTIALS="+f.write(filepath.Join(f.root, "google.json"), `{"private_key":"google-key"}`),
 		"AWS_WEB_IDENTITY_TOKEN_FILE="+f.write(filepath.Join(f.root, "token"), "identity-token\n"),
-		"ANTHROPIC_AUTH_TOKEN=x", "AWS_REGION=eu-central-1", "ANTHROPIC_MODEL=claude-opus",
+		"ANTHROPIC_AUTH_TOKEN= ", "AWS_REGION=eu-central-1", "ANTHROPIC_MODEL=claude-opus",
 	)
 	want := []string{
 		model.Key, "stored-access", "stored-refresh", "console-key", "settings-key", "oauth-token", "aws-secret", "bedrock-token",

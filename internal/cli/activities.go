@@ -8,6 +8,8 @@ import (
 
 	"tatara/internal/activity"
 	"tatara/internal/agent"
+	"tatara/internal/config"
+	"tatara/internal/files"
 	"tatara/internal/plan"
 	"tatara/internal/report"
 )
@@ -20,8 +22,21 @@ type runOptions struct {
 
 func (o *runOptions) addRunFlags(cmd *cobra.Command) {
 	addProjectFlags(cmd)
-	cmd.Flags().BoolVar(&o.DryRun, "dry-run", false, "show what would be written, and write nothing")
+	cmd.Flags().BoolVar(&o.DryRun, "dry-run", config.DryRunByDefault(), "show what would be written, and write nothing")
 	cmd.Flags().StringArrayVar(&o.reports, "report", nil, "also save the report to a .json or Markdown `file`")
+}
+
+// checkPaths finds a bad --out or --report before the model is paid for.
+func (o *runOptions) checkPaths() error {
+	outputs := o.reports
+	if o.Out != "" {
+		outputs = append([]string{o.Out}, outputs...)
+	}
+	if err := files.CheckWritable(outputs...); err != nil {
+		o.reports = nil
+		return config.Errorf("--out or --report: %w", err)
+	}
+	return nil
 }
 
 func (o *runOptions) addActivityFlags(cmd *cobra.Command) {
@@ -90,8 +105,8 @@ type printedPrompt struct {
 
 func (a *app) runActivity(cmd *cobra.Command, name plan.Activity, options *runOptions, fallback string) error {
 	env, err := a.open(cmd, fallback)
-	if err != nil {
-		return a.conclude(cmd, options, report.Unstarted(string(name), err), err)
+	if err = errors.Join(err, options.checkPaths()); err != nil {
+		return a.conclude(cmd, options, report.Unstarted(string(name), options.DryRun, err), err)
 	}
 	var printed printedPrompt
 	if options.printPrompt {
@@ -120,8 +135,8 @@ the plan to the same rules as the agent. Applying it twice writes nothing twice.
 			if err == nil {
 				env, err = a.open(cmd, "")
 			}
-			if err != nil {
-				return a.conclude(cmd, options, report.Unstarted("apply", err), err)
+			if err = errors.Join(err, options.checkPaths()); err != nil {
+				return a.conclude(cmd, options, report.Unstarted("apply", options.DryRun, err), err)
 			}
 			result, err := activity.Apply(cmd.Context(), env, p, args[0], options.DryRun)
 			return a.conclude(cmd, options, result, err)

@@ -28,8 +28,8 @@ func (a *app) branchNameCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "branch-name [ISSUE]",
 		Short: "Print the branch name for an issue or a task",
-		Long:  "Print a branch name and nothing else. Only the ISSUE form needs a token or the network.",
-		Example: `  tatara branch-name --number 12 --title "Uploads stall on slow links" --label bug
+		Long:  "Print a branch name and nothing else. Only the ISSUE form needs the network.",
+		Example: `  tatara branch-name --number 12 --title "Uploads stall" --label bug
   tatara branch-name acme/api#12
   tatara branch-name --task nightly-cleanup`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -52,8 +52,8 @@ func (a *app) branchNameCommand() *cobra.Command {
 	flags.StringVar(&options.number, "number", "", "the issue's `number`")
 	flags.StringVar(&options.title, "title", "", "the issue's `title`")
 	flags.StringArrayVar(&options.labels, "label", nil, "a `label` of the issue; repeatable")
-	flags.StringVar(&options.kind, "kind", "", "`kind`, such as feat, fix or chore (default: by label)")
-	flags.StringVar(&options.task, "task", "", "a `name` for work that has no issue")
+	flags.StringVar(&options.kind, "kind", "", "`kind`, such as feat or fix (default: by label)")
+	flags.StringVar(&options.task, "task", "", "a `name` to use when there is no number")
 	return cmd
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -25,11 +26,8 @@ func (a *app) surveying(cmd *cobra.Command, present func(*activity.Env, *survey.
 		if err != nil {
 			return err
 		}
-		project, err := env.Survey(cmd.Context())
+		project, err := env.Read(cmd.Context())
 		if err != nil {
-			return err
-		}
-		if err := project.Unreadable(); err != nil {
 			return err
 		}
 		for _, warning := range project.Warnings {
@@ -89,10 +87,13 @@ git and the sandbox. Exits 1 when a brainstorm would fail.`,
 				patient.Env, patient.TokenErrs = a.connect(cmd.Context(), cfg)
 			}
 			diagnosis := report.NewDiagnosis(doctor.Examine(cmd.Context(), patient))
+			if cmd.Context().Err() != nil {
+				return context.Cause(cmd.Context())
+			}
 			if err := show(a, cmd, diagnosis, a.stdout.Diagnosis); err != nil || diagnosis.OK {
 				return err
 			}
-			return errors.New("a brainstorm would fail: mend the checks that failed")
+			return errors.New("a brainstorm would fail, or miss part of the project: mend the checks that failed")
 		},
 	}
 	addProjectFlags(cmd)
@@ -104,7 +105,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Use:   "mcp",
 		Short: "Serve the MCP tools on stdio",
 		Long: `claude starts this during a run, and it relays to the tatara process that owns
-the run. Started alone it lists every tool, and needs no token, settings or network.`,
+the run. Started alone it lists every tool, with no token, settings or network.`,
 		Example: `  npx @modelcontextprotocol/inspector tatara mcp`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

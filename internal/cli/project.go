@@ -58,6 +58,7 @@ func (a *app) connect(ctx context.Context, cfg *config.Config) (env *activity.En
 	for _, kind := range cfg.Forges() {
 		host, source, err := cfg.Hosts.SignIn(ctx, kind)
 		a.secrets.Add(host.Token)
+		host.OnWait = func(notice string) { a.log.Info(notice) }
 		account := &survey.Account{Host: host, TokenSource: source}
 		if err == nil && kind == forge.GitHub {
 			account.Forge, err = github.New(host)

@@ -32,7 +32,9 @@ var (
 	port    = regexp.MustCompile(`^\d+/`)
 	segment = regexp.MustCompile(`^[\w.+-]*\w[\w.+-]*$`)
 	// GitLab reserves these names, so in a pasted URL they end the project's path.
-	gitlabPages = []string{"-", "tree", "blob", "raw", "commits", "blame", "edit", "wikis"}
+	pages = []string{"-", "tree", "blob", "raw", "commits", "blame", "edit", "wikis"}
+	// These end it only in front of a number.
+	lists = []string{"issues", "pull", "merge_requests"}
 	// Other names that the public forges answer to.
 	hostAliases = map[string]string{"www.github.com": "github.com", "ssh.github.com": "github.com",
 		"www.gitlab.com": "gitlab.com", "altssh.gitlab.com": "gitlab.com"}
@@ -80,10 +82,13 @@ func (h Hosts) split(text string) (forge.Kind, []string, error) {
 	}
 	parts := strings.FieldsFunc(rest, func(r rune) bool { return r == '/' })
 	if len(parts) > 1 && (kind == forge.GitHub && parts[0] == "orgs" || kind == forge.GitLab && parts[0] == "groups") {
-		parts = parts[1:]
+		if parts = parts[1:]; kind == forge.GitHub && parts[len(parts)-1] != "*" {
+			parts = parts[:1] // a page of the organisation
+		}
 	}
 	for i, part := range parts {
-		if part == "-" || i >= 2 && (kind == forge.GitHub || kind == forge.GitLab && slices.Contains(gitlabPages, part)) {
+		numbered := i+1 < len(parts) && strings.Trim(parts[i+1], "0123456789") == ""
+		if part == "-" || i >= 2 && (kind == forge.GitHub || slices.Contains(pages, part) || numbered && slices.Contains(lists, part)) {
 			parts = parts[:i]
 			break
 		}

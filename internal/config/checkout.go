@@ -3,9 +3,11 @@ package config
 import (
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // Checkout is the git checkout that tatara was started in.
@@ -19,13 +21,13 @@ type Checkout struct {
 
 // FindCheckout describes the checkout around the working folder.
 func FindCheckout(ctx context.Context) (Checkout, error) {
-	root, err := git(ctx, "rev-parse", "--show-toplevel")
+	root, err := Git(ctx, "rev-parse", "--show-toplevel")
 	if err != nil {
 		return Checkout{}, err
 	}
 	checkout := Checkout{Root: root}
-	checkout.Head, _ = git(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
-	listed, err := git(ctx, "remote")
+	checkout.Head, _ = Git(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	listed, err := Git(ctx, "remote")
 	if err != nil {
 		return checkout, err
 	}
@@ -35,7 +37,7 @@ func FindCheckout(ctx context.Context) (Checkout, error) {
 	} else if !slices.Contains(remotes, name) {
 		return checkout, nil
 	}
-	remote, err := git(ctx, "remote", "get-url", "--", name)
+	remote, err := Git(ctx, "remote", "get-url", "--", name)
 	if host, _, ok := strings.Cut(remote, ":"); ok && host != "file" && !strings.Contains(host, "/") {
 		checkout.Remote = remote
 		if !strings.Contains(remote, "://") && !strings.Contains(host, "@") {
@@ -45,9 +47,27 @@ func FindCheckout(ctx context.Context) (Checkout, error) {
 	return checkout, err
 }
 
-func git(ctx context.Context, args ...string) (string, error) {
-	out, err := exec.CommandContext(ctx, "git", args...).Output()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+// withoutSSHAlias puts the real host in a remote that uses a Host of the user's ssh settings.
+func withoutSSHAlias(ctx context.Context, remote string) string {
+	u, err := parseRemote(remote)
+	if err != nil || u.Scheme != "ssh" {
+		return remote
+	}
+	settings, _ := exec.CommandContext(ctx, "ssh", "-G", "--", u.Hostname()).Output()
+	for line := range strings.Lines(string(settings)) {
+		if host, ok := strings.CutPrefix(line, "hostname "); ok {
+			u.Host = strings.TrimSpace(host)
+		}
+	}
+	return u.String()
+}
+
+// Git runs the user's own git, with their settings, in the working folder.
+func Git(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Env, cmd.WaitDelay = append(os.Environ(), "GIT_TERMINAL_PROMPT=0"), time.Second
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
 		err = errors.New("git: " + strings.TrimPrefix(reason, "fatal: "))
 	}

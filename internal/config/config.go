@@ -94,16 +94,19 @@ func Load(ctx context.Context, flags *pflag.FlagSet, fallback string) (*Config, 
 
 func (c *Config) useCheckout(ctx context.Context, fallback string) error {
 	checkout, err := FindCheckout(ctx)
-	switch {
-	case err == nil && checkout.Remote != "":
-		if err := c.setRepos([]string{checkout.Remote}); err != nil {
-			return Errorf("this checkout's remote: %w", err)
+	if checkout.Remote != "" {
+		if err = c.setRepos([]string{checkout.Remote}); err == nil || c.setRepos([]string{withoutSSHAlias(ctx, checkout.Remote)}) == nil {
+			return nil
 		}
+	}
+	switch {
 	case fallback != "":
 		if err := c.setRepos([]string{fallback}); err != nil {
 			return Error{err}
 		}
 		c.nameRepos()
+	case checkout.Remote != "":
+		return Errorf("this checkout's remote: %w; or name the repository with --repo", err)
 	case err != nil:
 		return Errorf("no project: pass --repo or --config, or run tatara in a git checkout (%w)", err)
 	default:

@@ -137,6 +137,10 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"sources: [web]":                       `"internet"`,
 		"charter:\n  want: tests":              "takes one value",
 		"repos:\n  - url: a/b":                 "list of texts",
+		"agent:\n\teffort: low":                "not tabs",
+		"exclude:\n  - *-old":                  "put quotes",
+		"```\nproject: a\n```":                 "remove the ```",
+		"githubToken: abc":                     "from the environment",
 		"- acme/api":                           "key: value",
 		"project: a\n---\nproject: b":          "one project in a file",
 		"repos: [https://git.example/a/b]":     "GITLAB_HOST",
@@ -160,13 +164,13 @@ func TestRepositoriesAsPeopleTypeThem(t *testing.T) {
 	}
 	for want, texts := range map[Address][]string{
 		{forge.GitHub, "acme/api", false}: {
-			"acme/api", " Acme/API/ ", "acme/api.git", "github.com/acme/api", "https://www.github.com/acme/api/", "HTTP://GitHub.com/acme/api.GIT",
+			"acme/api", " Acme/API/ ", "acme/api.git", "acme/api/tree/main", "github.com/acme/api", "https://www.github.com/acme/api/", "HTTP://GitHub.com/acme/api.GIT",
 			"https://github.com/acme/api/tree/main/src", "https://github.com/acme/api/issues/3#issuecomment-1", "https://github.com/acme/api?tab=readme",
 			"git@github.com:acme/api.git", "github.com:acme/api", "ssh://git@ssh.github.com:443/acme/api.git", "https://user:password@github.com:443/acme/api",
 		},
 		{forge.GitLab, "acme/infra/dns", false}: {
 			"https://git.example:8443/lab/acme/infra/dns", "git.example:8443/lab/acme/infra/dns.git", "https://git.example:8443/lab/acme/infra/dns/-/issues",
-			"https://git.example:8443/lab/acme/infra/dns/tree/main", "git@git.example:acme/infra/dns.git", "ssh://git@git.example:2222/acme/infra/dns.git",
+			"https://git.example:8443/lab/acme/infra/dns/tree/main", "git@git.example:acme/infra/dns.git", "https://git.example:8443/lab/acme/infra/dns/issues/1", "ssh://git@git.example:2222/acme/infra/dns.git",
 		},
 		{forge.GitHub, "acme", true}:       {"acme/*", "https://github.com/acme/*", "https://github.com/orgs/acme/*"},
 		{forge.GitLab, "acme/infra", true}: {"https://git.example:8443/lab/acme/infra/*", "https://git.example:8443/lab/groups/acme/infra/*/"},
@@ -179,7 +183,7 @@ func TestRepositoriesAsPeopleTypeThem(t *testing.T) {
 	}
 	for _, text := range []string{
 		"https://me:hunter2@github.com.example/acme/api", "https://github.com:hunter2@other.example/acme/api", "https://me:hunter2@[/x",
-		"https://git.example/lab/a/b", "https://git.example:8443/other/a/b", "https://gitlab.com/a/b", "../a", "acme/..", "",
+		"https://git.example/lab/a/b", "https://git.example:8443/other/a/b", "https://gitlab.com/a/b", "https://github.com/orgs/acme/repositories", "../a", "acme/..", "",
 	} {
 		if got, err := hosts.ParseAddress(text); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("ParseAddress(%q) = %+v, %v; want an error without the password", text, got, err)
@@ -216,7 +220,12 @@ func TestTheCheckoutIsTheProject(t *testing.T) {
 	if cfg := mustLoad(t, ""); cfg.Local == nil || len(cfg.Repos) != 0 {
 		t.Errorf("with no forge: %+v", cfg)
 	}
-	run("remote", "set-url", "origin", "git@gitlab.com:acme/infra/dns.git")
+	run("remote", "set-url", "origin", "work:acme/infra/dns.git")
+	bin := t.TempDir()
+	if err := os.WriteFile(bin+"/ssh", []byte("#!/bin/sh\n[ \"$3\" = work ] && echo hostname gitlab.com\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	mustLoad(t, "charter: From the root.")
 	if err := os.Mkdir("sub", 0o700); err != nil {
 		t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
+
+	"tatara/internal/files"
 )
 
 // FileName is the settings file that tatara looks for.
@@ -62,32 +65,15 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// ReadLimited reads a file that a user gave, and refuses one of more than limit bytes.
-func ReadLimited(path string, limit int64) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, Error{err}
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
-		return nil, Error{err}
-	}
-	if int64(len(data)) > limit {
-		return nil, Errorf("%s is over the limit of %d MiB", path, limit>>20)
-	}
-	return data, nil
-}
-
 // readFile gives viper the file's values and returns the line of each key. It walks
 // the YAML itself because viper drops line numbers, the keys' spelling and empty keys.
 func readFile(v *viper.Viper, path string) (map[string]int, error) {
 	if path == "" {
 		return nil, nil
 	}
-	data, err := ReadLimited(path, maxFileSize)
+	data, err := files.Read(path, maxFileSize)
 	if err != nil {
-		return nil, err
+		return nil, Error{err}
 	}
 	file := settingsFile{viper: v, lines: map[string]int{}}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
@@ -95,7 +81,7 @@ func readFile(v *viper.Viper, path string) (map[string]int, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return file.lines, nil
 		} else if err != nil {
-			return nil, Errorf("%s: %w", path, err)
+			return nil, Errorf("%s: %w%s", path, err, yamlHint(data))
 		}
 		root := document.Content[0]
 		if len(file.lines) > 0 && !isNull(root) {
@@ -105,6 +91,21 @@ func readFile(v *viper.Viper, path string) (map[string]int, error) {
 			return nil, Errorf("%s:%w", path, err)
 		}
 	}
+}
+
+// yamlHint names the usual causes of a syntax error, which the parser's message doesn't.
+func yamlHint(data []byte) string {
+	for _, cause := range [][2]string{
+		{"(?m)^ *\t", "indent with spaces, not tabs"},
+		{"(?m)^```", "remove the ``` lines"},
+		{"\u00a0", "the file holds a no-break space: type a plain one"},
+		{`(?m)(-|:|\[|,) *[*@]`, "put quotes around a value that starts with * or @"},
+	} {
+		if regexp.MustCompile(cause[0]).Match(data) {
+			return "; " + cause[1]
+		}
+	}
+	return ""
 }
 
 type settingsFile struct {
@@ -136,6 +137,9 @@ func (f settingsFile) walk(node *yaml.Node, prefix string) error {
 
 func (f settingsFile) take(key string, line int, node *yaml.Node) error {
 	at := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(s.key, key) })
+	if at < 0 && strings.Contains(strings.ToLower(key), "token") {
+		return fmt.Errorf("unknown key %q: tokens come from the environment (GH_TOKEN, GITLAB_TOKEN), never from this file", key)
+	}
 	if at < 0 {
 		return fmt.Errorf("unknown key %q; the nearest known one is %q", key, nearestKey(key))
 	}

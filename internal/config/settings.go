@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -49,9 +50,9 @@ var settings = []setting{
 		set: func(c *Config, s string) error { return parseBool(s, &c.Agent.Sandbox) }},
 }
 
-// variables lists a setting's own variable and, where it has a flag, the one named after that.
+// variables lists a setting's own variable and, where it has a flag for one value, the one named after that.
 func (s setting) variables() []string {
-	if s.flag == "" {
+	if s.flag == "" || s.setList != nil {
 		return []string{s.variable}
 	}
 	return []string{s.variable, "TATARA_" + strings.ToUpper(s.flag)}
@@ -191,6 +192,13 @@ func (c *Config) setBudget(s string) error {
 	}
 	c.Agent.MaxBudgetUSD = budget
 	return nil
+}
+
+// DryRunByDefault reads TATARA_DRY_RUN. A value that is neither true nor false errs towards writing nothing.
+func DryRunByDefault() bool {
+	dryRun := true
+	_ = parseBool(cmp.Or(strings.TrimSpace(os.Getenv("TATARA_DRY_RUN")), "false"), &dryRun)
+	return dryRun
 }
 
 func parseBool(s string, into *bool) error {

@@ -11,6 +11,7 @@ import (
 
 	"tatara/internal/activity"
 	"tatara/internal/agent"
+	"tatara/internal/config"
 	"tatara/internal/report"
 	"tatara/internal/workspace"
 )
@@ -70,7 +71,8 @@ func checkProject(ctx context.Context, p Patient) []report.Check {
 	for _, err := range p.TokenErrs {
 		checks = append(checks, verdict("token", "", err))
 	}
-	if len(p.TokenErrs) > 0 {
+	cfg.Repos = slices.DeleteFunc(cfg.Repos, func(a config.Address) bool { return p.Env.Accounts[a.Kind] == nil })
+	if len(cfg.Repos) == 0 {
 		return checks
 	}
 	return append(checks, checkForges(ctx, p.Env)...)

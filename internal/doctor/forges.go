@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,6 +38,10 @@ func checkForges(ctx context.Context, env *activity.Env) []report.Check {
 	}
 	group.Wait()
 	checks = append(checks, merge(project.Repos, findings)...)
+	if used, limit := len(project.Backlog()), env.Config.MaxOpenProposals; used >= limit {
+		checks = append(checks, report.Check{Name: "backlog", Verdict: report.Warn, Fix: "decide on those that `tatara status` lists, or raise maxOpenProposals",
+			Detail: fmt.Sprintf("%d of %d proposal slots are in use, so brainstorm and health-check stop at once", used, limit)})
+	}
 	if !slices.ContainsFunc(project.Repos, func(r *survey.Repo) bool { return draft.Writable(r) == nil }) {
 		checks = append(checks, report.Check{Name: "project", Verdict: report.Fail, Detail: "it has no repository in which a proposal can be filed"})
 	}
@@ -45,8 +50,14 @@ func checkForges(ctx context.Context, env *activity.Env) []report.Check {
 
 func checkAccount(account *survey.Account) report.Check {
 	if account.Err != nil {
-		return report.Check{Name: "token", Verdict: report.Fail, Detail: account.Err.Error(),
-			Fix: "check that the token is for this host and has not expired; on GitLab it needs the api scope, which CI_JOB_TOKEN lacks"}
+		check := verdict("token", "", account.Err)
+		if errors.Is(account.Err, forge.ErrUnauthorized) {
+			check.Fix = "check that the token is for this host and has not expired"
+			if account.Host.Kind == forge.GitLab {
+				check.Fix += "; it needs the api scope, which CI_JOB_TOKEN lacks"
+			}
+		}
+		return check
 	}
 	detail := fmt.Sprintf("%s signs in to %s as %s", account.TokenSource, account.Host.URL, account.Login)
 	if len(account.Bot) > 1 {
@@ -74,9 +85,8 @@ func merge(repos []*survey.Repo, findings [][]report.Check) []report.Check {
 }
 
 func checkRepo(ctx context.Context, env *activity.Env, draft *plan.Draft, repo *survey.Repo) []report.Check {
-	if repo.Account.IsActionsToken() && env.CI.Repo != "" && !strings.EqualFold(env.CI.Repo, repo.Repo.Path) {
-		return []report.Check{{Verdict: report.Fail, Detail: "the Actions token covers only " + env.CI.Repo + ", where its job runs",
-			Fix: "set GH_TOKEN to a GitHub App or personal token that covers every repository of the project"}}
+	if err := repo.BeyondToken(env.CI.Repo); err != nil {
+		return []report.Check{verdict("", "", err)}
 	}
 	if err := draft.Writable(repo); err != nil {
 		finding := report.Check{Verdict: report.Warn, Detail: strings.Replace(err.Error(), " in "+repo.Name, "", 1)}

@@ -64,8 +64,14 @@ func TestEachAgentFailureNamesItsFix(t *testing.T) {
 			w.script(c.step)
 			w.Setenv(c.env)
 			w.has(w.run(1, "brainstorm").Stderr, c.want)
-			if state := w.sh(`ls "$TATARA_CACHE_DIR"`); strings.Contains(state, "state") {
-				t.Error("a failed run left a fingerprint")
+
+			// Only a spent budget would be spent again on the same state.
+			w.script(skip)
+			if w.Setenv(w.Model.Environ()...); name == "budget" {
+				w.has(w.run(1, "brainstorm").Stderr, c.want)
+				w.modelCalls(0)
+			} else if name == "bad key" {
+				w.expect(report.Skipped, "brainstorm")
 			}
 		})
 	}

@@ -207,7 +207,9 @@ func TestIssuesThatAreNotTaken(t *testing.T) {
 		api.Tick(4, forges.Maintainer, "On the server")
 		api.Label(4, forges.Maintainer, marker.ApprovedLabel)
 		w.has(w.run(1, "implement", "--approved").Stderr, "Where is progress kept?", "leave one tick")
-		if w.modelCalls(0); api.Head("tatara/fix-3-a-person-has-the-branch") != theirs {
+		w.modelCalls(0)
+		w.approve(api, "The approval behind them all")
+		if w.expect(report.Implemented, "implement", "--approved"); api.Head("tatara/fix-3-a-person-has-the-branch") != theirs {
 			w.t.Error("a person's branch moved")
 		}
 	})

@@ -25,6 +25,8 @@ type Host struct {
 	// URL is the web root with scheme, port and subpath, and no trailing slash.
 	URL   string
 	Token string
+	// OnWait, when set, is told of each long wait for the forge.
+	OnWait func(notice string)
 }
 
 // Errors that callers tell apart with errors.Is.

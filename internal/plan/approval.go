@@ -35,9 +35,9 @@ func MayChangeCI(a survey.Assignment) bool {
 // lastGrant is when a maintainer last asked for an attempt.
 func lastGrant(a survey.Assignment) time.Time {
 	var last time.Time
-	for _, label := range []string{marker.ApprovedLabel, marker.AllowCILabel} {
-		if at, ok := granted(a, label); ok && at.After(last) {
-			last = at
+	for _, labelling := range a.History.Labellings {
+		if a.Writers[labelling.Actor] && marker.HasLabel([]string{marker.ApprovedLabel, marker.AllowCILabel}, labelling.Label) {
+			last = labelling.At
 		}
 	}
 	return last
@@ -55,6 +55,9 @@ func CheckAssignment(a survey.Assignment, needsApproval bool) error {
 	approvedAt, approved := granted(a, marker.ApprovedLabel)
 	if needsApproval && !approved {
 		return overtaken("%s does not have the label %s from someone with write access", a.Ref(), marker.ApprovedLabel)
+	}
+	if needsApproval && len(a.History.Closers) > 0 {
+		return overtaken("an open change already closes %s (%s)", a.Ref(), a.History.Closers[0].URL)
 	}
 	for _, edit := range a.History.Edits {
 		// Times have whole seconds, so an edit in the approval's own second counts as after it.
@@ -76,22 +79,15 @@ func (t Tampered) Error() string {
 		"read it again, then remove and re-add " + marker.ApprovedLabel
 }
 
-// Settled reports whether an approval has had its answer: someone's open change,
-// or since the approval a decline or a change that was merged or closed.
+// Settled reports whether an approval has had its answer: an open change, or
+// since the approval a decline or a change that was merged or closed.
 func Settled(a survey.Assignment) bool {
 	since := lastGrant(a)
-	return len(a.History.Closers) > 0 ||
-		slices.ContainsFunc(a.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen || !c.ClosedAt.Before(since) }) ||
-		a.Repo.Posted(a.Comments, declineID(a)) != ""
+	return a.Repo.Posted(a.Comments, declineID(a)) != "" ||
+		slices.ContainsFunc(a.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen || !c.ClosedAt.Before(since) })
 }
 
 // declineID is the same for every decline of one approval, so each is answered once.
 func declineID(a survey.Assignment) string {
-	grants := 0
-	for _, labelling := range a.History.Labellings {
-		if a.Writers[labelling.Actor] && marker.HasLabel([]string{marker.ApprovedLabel, marker.AllowCILabel}, labelling.Label) {
-			grants++
-		}
-	}
-	return marker.ID(string(marker.Decline), strconv.Itoa(a.Number), strconv.Itoa(grants))
+	return marker.ID(string(marker.Decline), strconv.Itoa(a.Number), lastGrant(a).UTC().Format(time.RFC3339))
 }

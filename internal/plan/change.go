@@ -6,29 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tatara/internal/forge"
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/naming"
 	"tatara/internal/survey"
-	"tatara/internal/workspace"
-)
-
-// Limits on a change.
-const (
-	MaxFileBytes  = 5 << 20
-	maxPatchBytes = 20 << 20
-)
-
-// Refusals of a change that callers tell apart.
-var (
-	ErrNoDiff = overtaken("there is no diff against the default branch")
-	ErrNoBase = overtaken("there is no commit to build on: the repository is empty, or the token may not read its code")
-	ErrSecret = errors.New("a secret or something in the form of an access token")
 )
 
 // Branch is where the change for an issue goes.
@@ -44,35 +30,48 @@ func (d *Draft) CheckSummary(title, body string) error {
 	return naming.CheckTitle(markdown.Line(title))
 }
 
-// Change puts a change in the plan, in place of an earlier one or a decline, or says why not.
+// Change puts a change in the plan, or says why not.
 func (d *Draft) Change(ctx context.Context, c Change) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.plan.Change, d.plan.Decline, d.writes = nil, nil, nil
+	w, err := d.admitChange(ctx, &c)
+	if err == nil {
+		d.plan.Change, d.writes = &c, []Write{w}
+	}
+	return err
+}
+
+// TryChange holds a change against the rules without adding it, and returns the paths that it changes.
+func (d *Draft) TryChange(ctx context.Context, c Change) ([]string, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	w, err := d.admitChange(ctx, &c)
+	return w.Paths, err
+}
+
+// In a commit message these would keep CI from testing the agent's code.
+var skipsCI = regexp.MustCompile(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
+
+func (d *Draft) admitChange(ctx context.Context, c *Change) (Write, error) {
 	a, err := d.assignment(ctx, c.Repo, c.Number)
 	if err != nil {
-		return err
+		return Write{}, err
 	}
 	c.Repo = a.Repo.Address()
 	c.ID = cmp.Or(c.ID, marker.ID(d.plan.CreatedAt.String(), strconv.Itoa(c.Number)))
-	if err := d.checkChange(a, c); err != nil {
-		return err
+	if err := d.checkChange(a, *c); err != nil {
+		return Write{}, err
 	}
-	paths, staged, err := d.checkPatch(ctx, a, c)
-	if err != nil {
-		return err
-	}
-	c.Title = naming.ChangeTitle(markdown.Line(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Repo.Path), markdown.Line(a.Title), paths)
-	m := marker.Marker{Kind: marker.Change, ID: c.ID, Issue: c.Number}
 	w := Write{
-		Marker: m, Repo: a.Repo, Issue: a.Issue, Branch: Branch(*a.Issue.Issue), Tree: staged.Tree, Patch: c.Patch,
-		Title: markdown.Truncate(markdown.InertPlain(c.Title), maxTitle), Body: renderChange(m, c),
+		Marker: marker.Marker{Kind: marker.Change, ID: c.ID, Issue: c.Number},
+		Repo:   a.Repo, Issue: a.Issue, Branch: Branch(*a.Issue.Issue), Patch: c.Patch,
 	}
-	if err := errors.Join(d.checkText(field{"title", c.Title, maxTitle}), checkRendered(w)); err != nil {
-		return err
+	if w.Paths, w.Tree, err = d.checkPatch(ctx, a, *c); err != nil {
+		return Write{}, err
 	}
-	d.plan.Change, d.writes = &c, []Write{w}
-	return nil
+	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
+	w.Title, w.Body = skipsCI.ReplaceAllString(c.Title, "($1)"), renderChange(w.Marker, *c)
+	return w, errors.Join(d.checkText(field{"title", c.Title, maxTitle}), checkRendered(w))
 }
 
 func (d *Draft) assignment(ctx context.Context, repoName string, number int) (survey.Assignment, error) {
@@ -112,58 +111,7 @@ func (d *Draft) checkChange(a survey.Assignment, c Change) error {
 	return d.checkText(field{"body", c.Body, maxBody}, field{"choices", fmt.Sprint(c.Choices), maxBody})
 }
 
-// checkPatch judges what would be published, which is not always what the patch's text says.
-func (d *Draft) checkPatch(ctx context.Context, a survey.Assignment, c Change) (paths []string, staged workspace.Staged, err error) {
-	if len(strings.TrimSpace(string(c.Patch))) == 0 {
-		return nil, staged, ErrNoDiff
-	}
-	if len(c.Patch) > maxPatchBytes {
-		return nil, staged, fmt.Errorf("the patch is over the limit of %d MiB (and each file has a limit of %d MiB)", maxPatchBytes>>20, MaxFileBytes>>20)
-	}
-	if staged, err = d.rules.Facts.Stage(ctx, a.Repo, c.Base, c.Patch); err != nil {
-		return nil, staged, Unchecked{err}
-	}
-	if len(staged.Files) == 0 {
-		return nil, staged, ErrNoDiff
-	}
-	for _, file := range staged.Files {
-		if err := d.checkFile(file); err != nil {
-			return nil, staged, err
-		}
-		paths = append(paths, file.Path)
-	}
-	if MayChangeCI(a) {
-		return paths, staged, nil
-	}
-	definition, err := d.firstCIDefinition(ctx, a.Repo, paths)
-	if err != nil {
-		return nil, staged, Unchecked{err}
-	}
-	if definition != "" {
-		return nil, staged, fmt.Errorf("the patch changes %s, a CI definition, which would run with the repository's secrets: "+
-			"that is published only when a maintainer puts the label %s on the issue", markdown.Code(definition), marker.AllowCILabel)
-	}
-	return paths, staged, nil
-}
-
-func (d *Draft) checkFile(file workspace.ChangedFile) error {
-	name := markdown.Code(d.rules.Secrets.Mask(file.Path))
-	if file.Submodule {
-		return fmt.Errorf("%s is a git repository of its own, and tatara publishes no submodules", name)
-	}
-	if file.Size > MaxFileBytes {
-		return fmt.Errorf("%s has %d bytes, and the limit for a file is %d MiB", name, file.Size, MaxFileBytes>>20)
-	}
-	// A token form that the file had before, in a test say, is not this patch's doing.
-	for _, found := range d.rules.Secrets.Find(file.Path + "\n" + string(file.New)) {
-		if !strings.Contains(string(file.Old), found) {
-			return fmt.Errorf("%s holds %w", name, ErrSecret)
-		}
-	}
-	return nil
-}
-
-// Decline puts the reason for making no change in the plan, in place of a change, or says why not.
+// Decline puts the reason for making no change in the plan, or says why not.
 func (d *Draft) Decline(ctx context.Context, decline Decline) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -174,16 +122,19 @@ func (d *Draft) Decline(ctx context.Context, decline Decline) error {
 	if err != nil {
 		return err
 	}
-	decline.Repo = a.Repo.Address()
-	m := marker.Marker{Kind: marker.Decline, ID: declineID(a)}
+	decline.Repo, decline.ID = a.Repo.Address(), cmp.Or(decline.ID, declineID(a))
+	m := marker.Marker{Kind: marker.Decline, ID: decline.ID}
 	w := Write{Marker: m, Repo: a.Repo, Issue: a.Issue, Body: renderDecline(m, decline.Reason)}
 	if err := checkRendered(w); err != nil {
 		return err
 	}
 	// The agent's verdict stands even where it need not be posted again.
-	d.plan.Change, d.plan.Decline, d.writes = nil, &decline, nil
+	d.plan.Decline = &decline
 	if url := a.Repo.Posted(a.Comments, m.ID); url != "" {
 		return Written{URL: url}
+	}
+	if decline.ID != declineID(a) {
+		return overtaken("%s was approved anew after this was decided", a.Ref())
 	}
 	if err := checkOpen(a.Issue); err != nil {
 		return err

@@ -41,28 +41,37 @@ func TestChangeRules(t *testing.T) {
 		change func(*world)
 		want   string
 	}{
-		"sound":                    {func(*world) {}, ""},
-		"no diff":                  {func(w *world) { w.staged = nil }, "no diff"},
-		"closed":                   {func(w *world) { w.task.Open = false }, "is closed"},
-		"approval withdrawn":       {func(w *world) { w.task.Labels = nil }, "does not have the label"},
-		"approved by a stranger":   {func(w *world) { w.label(marker.ApprovedLabel, "eve", 11) }, "write access"},
-		"edited before approval":   {func(w *world) { w.task.History.Edits = []forge.Event{at("eve", 9), at("dana", 11)} }, ""},
-		"edited after approval":    {func(w *world) { w.task.History.Edits = []forge.Event{at("eve", 11), at("dana", 12)} }, "edited after its approval by eve"},
-		"another option ticked":    {func(w *world) { w.task.Body = strings.Replace(w.task.Body, "[ ] **In", "[x] **In", 1) }, "no longer"},
-		"two ticks":                {func(w *world) { w.task.Body = strings.ReplaceAll(w.task.Body, "[ ]", "[x]") }, "one tick"},
-		"open change":              {func(w *world) { w.task.Changes = []forge.Change{{State: forge.ChangeOpen, URL: "there"}} }, "at there"},
-		"secret":                   {stage(workspace.ChangedFile{Path: "a.bin", New: []byte("\x00" + runSecret)}), "secret"},
-		"secret as a name":         {touch(runSecret), "secret"},
-		"new token":                {stage(workspace.ChangedFile{Path: "a_test.go", New: fixture}), "secret"},
-		"token that was there":     {stage(workspace.ChangedFile{Path: "a_test.go", Old: fixture, New: append([]byte("x "), fixture...)}), ""},
-		"large file":               {stage(workspace.ChangedFile{Path: "big", Size: MaxFileBytes + 1}), "5 MiB"},
-		"submodule":                {stage(workspace.ChangedFile{Path: "sub", Submodule: true}), "submodules"},
-		"workflow":                 {touch(".github/workflows/ci.yml"), marker.AllowCILabel},
-		"link in place of .github": {touch(".github"), marker.AllowCILabel},
-		"pipeline":                 {touch(".gitlab-ci.yml"), marker.AllowCILabel},
-		"own settings":             {touch(".tatara.yaml"), marker.AllowCILabel},
-		"included pipeline":        {touch("ci/build.yml"), marker.AllowCILabel},
-		"included by wildcard":     {touch("jobs/deep/new.yml"), marker.AllowCILabel},
+		"sound":                      {func(*world) {}, ""},
+		"no diff":                    {func(w *world) { w.staged = nil }, "no diff"},
+		"closed":                     {func(w *world) { w.task.Open = false }, "is closed"},
+		"approval withdrawn":         {func(w *world) { w.task.Labels = nil }, "does not have the label"},
+		"approved by a stranger":     {func(w *world) { w.label(marker.ApprovedLabel, "eve", 11) }, "write access"},
+		"edited before approval":     {func(w *world) { w.task.History.Edits = []forge.Event{at("eve", 9), at("dana", 11)} }, ""},
+		"edited after approval":      {func(w *world) { w.task.History.Edits = []forge.Event{at("eve", 11), at("dana", 12)} }, "edited after its approval by eve"},
+		"another option ticked":      {func(w *world) { w.task.Body = strings.Replace(w.task.Body, "[ ] **In", "[x] **In", 1) }, "no longer"},
+		"two ticks":                  {func(w *world) { w.task.Body = strings.ReplaceAll(w.task.Body, "[ ]", "[x]") }, "one tick"},
+		"open change":                {func(w *world) { w.task.Changes = []forge.Change{{State: forge.ChangeOpen, URL: "there"}} }, "at there"},
+		"secret":                     {stage(workspace.ChangedFile{Path: "a.bin", New: []byte("\x00" + runSecret)}), "secret"},
+		"secret as a name":           {touch(runSecret), "secret"},
+		"new token":                  {stage(workspace.ChangedFile{Path: "a_test.go", New: fixture}), "secret"},
+		"token that was there":       {stage(workspace.ChangedFile{Path: "a_test.go", Old: fixture, New: append([]byte("x "), fixture...)}), ""},
+		"large file":                 {stage(workspace.ChangedFile{Path: "big", Size: MaxFileBytes + 1}), "5 MiB"},
+		"submodule":                  {stage(workspace.ChangedFile{Path: "sub", Submodule: true}), "submodules"},
+		"workflow":                   {touch(".github/workflows/ci.yml"), marker.AllowCILabel},
+		"link in place of .github":   {touch(".github"), marker.AllowCILabel},
+		"pipeline":                   {touch(".gitlab-ci.yml"), marker.AllowCILabel},
+		"own settings":               {touch(".tatara.yaml"), marker.AllowCILabel},
+		"included pipeline":          {touch("ci/build.yml"), marker.AllowCILabel},
+		"included by wildcard":       {touch("jobs/deep/new.yml"), marker.AllowCILabel},
+		"included behind a wildcard": {touch("deploy/last.yml"), marker.AllowCILabel},
+		"token that moves": {func(w *world) {
+			w.staged = []workspace.ChangedFile{{Path: "old", Old: fixture}, {Path: "new", New: fixture}}
+		}, ""},
+		"a person is on it":        {func(w *world) { w.task.History.Closers = []forge.Change{{URL: "theirs"}} }, "(theirs)"},
+		"a maintainer's checklist": {func(w *world) { w.task.Body += "- [x] Ask ops\n### Before we start\n- [x] One\n- [x] Two" }, ""},
+		"a note under an option": {func(w *world) {
+			w.task.Body = strings.Replace(w.task.Body, "no table\n", "no table\n  - [x] Asked ops\n", 1)
+		}, ""},
 		"other YAML":               {touch("config/app.yml"), ""},
 		"issue template":           {touch(".github/ISSUE_TEMPLATE/bug.yml"), ""},
 		"CI allowed":               {func(w *world) { touch(".gitlab-ci.yml")(w); w.label(marker.AllowCILabel, "dana", 10) }, ""},
@@ -71,6 +80,7 @@ func TestChangeRules(t *testing.T) {
 		w, change := approvedWorld()
 		w.files[".gitlab-ci.yml"] = "include:\n  - local: /ci/build.yml\ntest:\n  script: [cat, config/app.yml]\n"
 		w.files["ci/build.yml"] = "child:\n  trigger:\n    include: jobs/**/*.yml\n"
+		w.files["jobs/a.yml"] = "include: deploy/last.yml\n"
 		c.change(w)
 		expect(t, name, w.draft(Implement).Change(t.Context(), change), c.want)
 	}
@@ -87,6 +97,15 @@ func TestAWeakTitleIsNeverPublished(t *testing.T) {
 	}
 	if !strings.HasSuffix(got.Body, "- Where is progress kept? **On the server** (recommended; nothing was ticked)\n\nCloses #1\n") {
 		t.Errorf("body:\n%s", got.Body)
+	}
+}
+
+func TestATitleCannotSkipCI(t *testing.T) {
+	w, change := approvedWorld()
+	change.Title += " [Skip CI]"
+	d := w.draft(Implement)
+	if expect(t, "change", d.Change(t.Context(), change), ""); !strings.HasSuffix(d.Writes()[0].Title, " (Skip CI)") {
+		t.Errorf("title %q", d.Writes()[0].Title)
 	}
 }
 
@@ -108,10 +127,11 @@ func TestEachApprovalIsAnsweredOnce(t *testing.T) {
 	expect(t, "second decline", w.draft(Implement).Decline(t.Context(), decline), "already")
 	w.label(marker.ApprovedLabel, "dana", 20)
 	settled("approved anew", false)
+	expect(t, "the old plan again", w.draft(Implement).Decline(t.Context(), *d.Plan("").Decline), "already")
+	w.task.Comments = nil
+	expect(t, "a decline from before the approval", w.draft(Implement).Decline(t.Context(), *d.Plan("").Decline), "approved anew")
 	w.task.Changes = []forge.Change{{State: forge.ChangeClosed, ClosedAt: at("", 30).At}}
 	settled("its PR was closed", true)
 	w.label(marker.ApprovedLabel, "dana", 40)
 	settled("approved after that", false)
-	w.task.History.Closers = []forge.Change{{State: forge.ChangeOpen}}
-	settled("a person is on it", true)
 }

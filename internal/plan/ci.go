@@ -1,9 +1,8 @@
 package plan
 
 import (
+	"bytes"
 	"context"
-	"errors"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -34,26 +33,24 @@ func (d *Draft) firstCIDefinition(ctx context.Context, repo *survey.Repo, paths 
 	if repo.Repo.Kind != forge.GitLab {
 		return "", nil
 	}
-	const mostIncludes = 150 // GitLab's own limit
-	queue := []string{".gitlab-ci.yml", repo.Repo.CIConfigPath}
-	for i := 0; i < min(len(queue), mostIncludes); i++ {
+	tree, err := d.rules.Facts.Paths(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	for queue, i := []string{".gitlab-ci.yml", repo.Repo.CIConfigPath}, 0; i < len(queue); i++ {
 		pattern := includePattern(queue[i])
 		if at := slices.IndexFunc(paths, pattern.MatchString); at >= 0 {
 			return paths[at], nil
 		}
-		if !fs.ValidPath(queue[i]) {
-			continue
-		}
-		file, err := d.rules.Facts.File(ctx, repo, repo.Repo.Head, queue[i])
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
-		for decoder := yaml.NewDecoder(strings.NewReader(string(file.Content))); ; {
-			var document yaml.Node
-			if decoder.Decode(&document) != nil {
-				break
+		for _, name := range tree {
+			if !pattern.MatchString(name) {
+				continue
 			}
-			for _, include := range yamlPaths(&document, false) {
+			file, err := d.rules.Facts.File(ctx, repo, repo.Repo.Head, name)
+			if err != nil {
+				return "", err
+			}
+			for _, include := range includes(file.Content) {
 				if !slices.Contains(queue, include) {
 					queue = append(queue, include)
 				}
@@ -61,6 +58,16 @@ func (d *Draft) firstCIDefinition(ctx context.Context, repo *survey.Repo, paths 
 		}
 	}
 	return "", nil
+}
+
+func includes(pipeline []byte) (found []string) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(pipeline)); ; {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			return found
+		}
+		found = append(found, yamlPaths(&document, false)...)
+	}
 }
 
 // yamlPaths returns the YAML files named under any include key, a child pipeline's too.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
@@ -86,9 +87,9 @@ type Choice struct {
 }
 
 var (
-	questionLine = regexp.MustCompile(`^### (?:\d+\. )?(.+)$`)
+	questionLine = regexp.MustCompile(`^### \d+\. (.+)$`)
 	optionLine   = regexp.MustCompile(`^[-*+] +\[ ?([xX]?) ?\] +(.+)$`)
-	optionParts  = regexp.MustCompile(`^\*\*(.+?)\*\*( \(recommended\))?(?:: (.*))?$`)
+	optionParts  = regexp.MustCompile(`^\*\*((?:\\.|[^\\])+?)\*\*( \(recommended\))?(?:: (.*))?$`)
 )
 
 // Choices reads the decisions of a proposal. An option that a maintainer
@@ -104,16 +105,19 @@ func Choices(issue survey.Issue) ([]Choice, error) {
 	}
 	var decisions []*listed
 	_, appendix := marker.Split(issue.Body)
+	var decision *listed
 	for line := range strings.Lines(appendix) {
-		line = strings.TrimSpace(line)
+		line = strings.TrimRightFunc(line, unicode.IsSpace)
 		if match := questionLine.FindStringSubmatch(line); match != nil {
-			decisions = append(decisions, &listed{question: match[1]})
+			decision = &listed{question: match[1]}
+			decisions = append(decisions, decision)
+		} else if strings.HasPrefix(line, "#") || line == "---" {
+			decision = nil // a checklist of the maintainers' own is no decision
 		}
 		match := optionLine.FindStringSubmatch(line)
-		if match == nil || len(decisions) == 0 {
+		if match == nil || decision == nil {
 			continue
 		}
-		decision := decisions[len(decisions)-1]
 		choice := Choice{Question: decision.question, Option: match[2], Ticked: match[1] != ""}
 		if parts := optionParts.FindStringSubmatch(match[2]); parts != nil {
 			if choice.Option, choice.Tradeoff = parts[1], parts[3]; parts[2] != "" {

@@ -22,6 +22,7 @@ type Facts interface {
 	Change(ctx context.Context, repo *survey.Repo, number int) (forge.Change, error)
 	Assignment(ctx context.Context, repo *survey.Repo, number int) (survey.Assignment, error)
 	File(ctx context.Context, repo *survey.Repo, commit, path string) (workspace.File, error)
+	Paths(ctx context.Context, repo *survey.Repo) ([]string, error)
 	Stage(ctx context.Context, repo *survey.Repo, base string, patch []byte) (workspace.Staged, error)
 }
 
@@ -32,6 +33,8 @@ type Rules struct {
 	AllowPrivateToPublic bool
 	Secrets              *secret.Set
 	Facts                Facts
+	// JobRepo is the repository of the CI job whose token is to do the writing.
+	JobRepo string
 }
 
 // Draft is a plan that holds only actions which the rules admitted. The tools
@@ -67,7 +70,7 @@ func (d *Draft) Plan(lastWords string) Plan {
 	if !p.Skipped {
 		p.Note = lastWords
 	}
-	p.Note = d.rules.Secrets.Mask(markdown.Lines(strings.TrimSpace(p.Note)))
+	p.Note = markdown.Truncate(d.rules.Secrets.Mask(markdown.Lines(strings.TrimSpace(p.Note))), maxNote)
 	for _, admitted := range d.proposals {
 		p.Proposals = append(p.Proposals, admitted.Proposal)
 	}
@@ -91,7 +94,7 @@ func (d *Draft) Skip(reason string) error {
 	if len(d.proposals) > 0 {
 		return errors.New("a proposal is already in the plan, so this run is no skip: end your turn to have it filed")
 	}
-	d.plan.Skipped, d.plan.Note = true, markdown.Truncate(reason, maxNote)
+	d.plan.Skipped, d.plan.Note = true, reason
 	return nil
 }
 
@@ -128,6 +131,9 @@ func (d *Draft) Writable(repo *survey.Repo) error {
 		}
 		return Overtaken{err}
 	}
+	if err := repo.BeyondToken(d.rules.JobRepo); err != nil {
+		return fmt.Errorf("nothing can be filed in %s: %w", repo.Name, err)
+	}
 	if d.rules.AllowPrivateToPublic || repo.Repo.Visibility == forge.Private {
 		return nil
 	}
@@ -149,10 +155,13 @@ func (d *Draft) find(name, action string, activities ...Activity) (*survey.Repo,
 		return nil, errors.New("this run is skipped, so it takes no action")
 	}
 	repo, err := d.rules.Project.Find(name)
-	if err != nil {
-		return nil, Outside{err}
+	switch {
+	case err == nil:
+		return repo, nil
+	case d.rules.Project.Incomplete:
+		return nil, Unchecked{fmt.Errorf("%s was not found, and %s", name, strings.Join(d.rules.Project.Warnings, "; "))}
 	}
-	return repo, nil
+	return nil, Outside{err}
 }
 
 // lookupError turns a failed read of ref into a refusal.

@@ -62,7 +62,7 @@ func (d *Draft) checkNovel(ctx context.Context, a admittedProposal) error {
 	for _, match := range c.index.Alike(similar.Doc{Title: a.Title, Body: a.Body}) {
 		switch issue := c.issues[match.Doc]; {
 		case a.SystemicID != "" && issue.Systemic() == a.SystemicID:
-		case match.Likeness == similar.NearCopy && issue.Repo == a.repo && (issue.Open || issue.Fate() != survey.Accepted):
+		case match.Likeness == similar.NearCopy && issue.Repo == a.repo && !issue.Done():
 			return overtaken("this is a near copy of %s, so it is refused for good%s", describe(issue), d.reason(ctx, issue))
 		case len(lookAlikes) < namedLookAlikes:
 			lookAlikes = append(lookAlikes, issue)

@@ -16,6 +16,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/markdown"
 	"tatara/internal/survey"
+	"tatara/internal/workspace"
 )
 
 const maxEvidence = 20
@@ -103,7 +104,7 @@ func (d *Draft) lookUpFile(ctx context.Context, a admittedProposal, text string)
 		return evidence{}, err
 	}
 	if a.Commit == "" {
-		return evidence{}, fmt.Errorf("%s shows no files: it is empty, or the token may not read its code", a.repo.Name)
+		return evidence{}, workspace.ErrNoCode
 	}
 	file, err := d.rules.Facts.File(ctx, a.repo, a.Commit, at.path)
 	if errors.Is(err, fs.ErrNotExist) {

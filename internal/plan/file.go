@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -60,7 +61,9 @@ func Decode(data []byte) (Plan, error) {
 	if err != nil || !utf8.Valid(data) {
 		return Plan{}, errors.New("it is not UTF-8 text: save it as UTF-8")
 	}
-	var head struct{ Version int }
+	var head struct {
+		Version int `json:"version"`
+	}
 	switch err := json.Unmarshal(data, &head); {
 	case err != nil:
 		return Plan{}, malformed(data, err)
@@ -92,6 +95,9 @@ func malformed(data []byte, err error) error {
 			return errors.New("it is malformed: a plan is a JSON object")
 		}
 		return fmt.Errorf("it is malformed, at line %d: %q can't be a %s", line(wrong.Offset), strings.ReplaceAll(wrong.Field, "Idea.", ""), wrong.Value)
+	}
+	if errors.As(err, new(*time.ParseError)) || strings.HasPrefix(err.Error(), "Time.") {
+		return errors.New(`it is malformed: "createdAt" must read like "2027-01-02T15:04:05Z"`)
 	}
 	return fmt.Errorf("it is malformed: %s", strings.TrimPrefix(err.Error(), "json: "))
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -33,14 +32,15 @@ func TestStoredPlansOpenWhole(t *testing.T) {
 
 func TestABadPlanIsRefusedByName(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                                     "malformed JSON",
-		"{\n\"version\": 1,\n}":                "at line 3",
-		`[]`:                                   "a JSON object",
-		`{"name": "x"}`:                        "not a tatara plan",
-		`{"version": 2, "new": true}`:          "version 2, newer",
-		`{"version": 1, "activity": "x"}`:      `"activity"`,
-		`{"version": 1, "proposal": []}`:       `unknown field "proposal"`,
-		"{\"version\": 1, \"note\": \"\xe9\"}": "UTF-8",
+		``:                      "malformed JSON",
+		"{\n\"version\": 1,\n}": "at line 3",
+		`{"version": 1, "createdAt": "2027-01-02 03:04"}`: `"createdAt" must`,
+		`[]`:                                               "a JSON object",
+		`{"name": "x"}`:                                    "not a tatara plan",
+		`{"version": 2, "new": true}`:                      "version 2, newer",
+		`{"version": 1, "activity": "x"}`:                  `"activity"`,
+		`{"version": 1, "proposal": []}`:                   `unknown field "proposal"`,
+		"{\"version\": 1, \"note\": \"\xe9\"}":             "UTF-8",
 		`{"version": 1, "activity": "brainstorm"} {}`:      "malformed JSON",
 		`{"version": 1, "proposals": [{"evidence": "a"}]}`: `"proposals.evidence" can't be a string`,
 	} {
@@ -58,12 +58,4 @@ func TestAnyPatchSurvivesAPlanFile(t *testing.T) {
 			t.Fatalf("got %+v, %v from %s", got.Change, err, data)
 		}
 	})
-}
-
-func TestOneFaultRefusesAWholePlan(t *testing.T) {
-	p := Plan{Activity: Brainstorm, Proposals: []Proposal{idea("api", inGroup("x")), idea("https://github.com/other/api", inGroup("x"))}}
-	writes, refusals := Review(t.Context(), newWorld().Rules, p)
-	if len(writes) != 0 || len(refusals) != 1 || !strings.Contains(refusals[0].Err.Error(), "other/api") {
-		t.Errorf("%v, %v", writes, refusals)
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -94,6 +95,10 @@ func (w *world) File(_ context.Context, _ *survey.Repo, _, path string) (workspa
 		return workspace.File{}, fs.ErrNotExist
 	}
 	return workspace.File{Content: []byte(content), Dir: !ok}, nil
+}
+
+func (w *world) Paths(context.Context, *survey.Repo) ([]string, error) {
+	return slices.Sorted(maps.Keys(w.files)), nil
 }
 
 func (w *world) Stage(context.Context, *survey.Repo, string, []byte) (workspace.Staged, error) {

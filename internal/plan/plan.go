@@ -99,6 +99,8 @@ type Change struct {
 
 // Decline is a comment that says why an issue got no change.
 type Decline struct {
+	// ID names the approval that this answers.
+	ID     string `json:"id,omitempty"`
 	Repo   string `json:"repo"`
 	Number int    `json:"number"`
 	Reason string `json:"reason"`

@@ -75,16 +75,13 @@ func (d *Draft) admitProposal(ctx context.Context, p Proposal) (admittedProposal
 }
 
 func (d *Draft) checkForm(a admittedProposal) error {
-	if err := checkLength(field{"title", a.Title, maxTitle}); err != nil {
+	if err := d.checkText(field{"title", a.Title, maxTitle}, field{"body", a.Body, maxBody}); err != nil {
 		return err
 	}
-	if d.holdsSecret(strings.Join(slices.Concat(a.Evidence, []string{a.ID, a.Title, a.SystemicID, fmt.Sprint(a.DistinctFrom)}), "\n")) {
-		return fmt.Errorf("the proposal holds %w: take it out", ErrSecret)
+	if d.holdsSecret(strings.Join(slices.Concat(a.Evidence, []string{a.ID, a.SystemicID, fmt.Sprint(a.DistinctFrom)}), "\n")) {
+		return fmt.Errorf("the proposal holds %w: take it out", errSecret)
 	}
 	if err := naming.CheckTitle(markdown.Line(a.Title)); err != nil {
-		return err
-	}
-	if err := d.checkText(field{"title", a.Title, maxTitle}, field{"body", a.Body, maxBody}); err != nil {
 		return err
 	}
 	if id := a.SystemicID; id != "" && (len(id) > maxSystemicID || !systemicID.MatchString(id)) {

@@ -126,6 +126,7 @@ func TestDuplicates(t *testing.T) {
 		{"open", "api", forge.Issue{}, "near copy of acme/api#1", "for good"},
 		{"declined", "api", forge.Issue{Reason: forge.NotPlanned, Labels: label}, "dana: We use a CDN", "for good"},
 		{"accepted", "api", forge.Issue{Reason: forge.Completed, Labels: label}, "looks like acme/api#1 (accepted", ""},
+		{"approved, then dropped", "api", forge.Issue{Reason: "untold", Labels: append(label, marker.ApprovedLabel)}, "near copy", "for good"},
 		{"elsewhere", "dns", forge.Issue{}, "looks like acme/api#1", ""},
 		{"a stranger's copy of a marker", "api", forge.Issue{Reason: forge.NotPlanned, Author: "eve", Body: "<!-- tatara:v1 kind=proposal id=1 -->"}, "", ""},
 	} {

@@ -19,8 +19,9 @@ type Write struct {
 	Title  string
 	Body   string
 	Labels []string
-	// Branch, Tree and Patch belong to a change.
+	// The rest belongs to a change.
 	Branch, Tree string
+	Paths        []string
 	Patch        Patch
 }
 

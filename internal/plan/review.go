@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
@@ -43,6 +42,9 @@ func Review(ctx context.Context, rules Rules, p Plan) ([]Write, []Refusal) {
 	for _, proposal := range p.Proposals {
 		admitted, err := d.admitProposal(ctx, proposal)
 		record(marker.Proposal, proposal.Repo, 0, proposal.Title, err)
+		if admitted.repo == nil && errors.As(err, &Unchecked{}) {
+			return nil, refusals // the group's footer can't be written without this member
+		}
 		// A member that is filed, or that a later try may file, still counts for the quota and the footer.
 		if admitted.held = errors.As(err, &Unchecked{}) || errors.As(err, &Written{}); err == nil || admitted.held {
 			d.proposals = append(d.proposals, admitted)
@@ -56,9 +58,6 @@ func Review(ctx context.Context, rules Rules, p Plan) ([]Write, []Refusal) {
 	}
 	if decline := p.Decline; decline != nil {
 		record(marker.Decline, decline.Repo, decline.Number, "", d.Decline(ctx, *decline))
-	}
-	if slices.ContainsFunc(refusals, func(r Refusal) bool { return Faulty(r.Err) }) {
-		return nil, refusals
 	}
 	return d.Writes(), refusals
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +16,8 @@ const (
 	maxLine  = 500 // a question, an option's name or its tradeoff
 	maxNote  = 4000
 )
+
+var errSecret = errors.New("a secret or something in the form of an access token")
 
 // field is a text of the agent's that would be posted.
 type field struct {
@@ -34,7 +37,7 @@ func (d *Draft) checkText(fields ...field) error {
 		}
 		// Cleaning drops invisible characters, and so can join the halves of a secret.
 		if d.holdsSecret(f.text) || d.holdsSecret(cleaned) {
-			return fmt.Errorf("%s holds %w: take it out, and say where it is and not what it is", f.name, ErrSecret)
+			return fmt.Errorf("%s holds %w: take it out, and say where it is and not what it is", f.name, errSecret)
 		}
 	}
 	return nil

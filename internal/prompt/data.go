@@ -16,12 +16,12 @@ import (
 const (
 	taskBytes   = 200_000 // the issue to implement, and again its comments
 	bodyBytes   = 80_000
-	thbodyBytes = 60_000
+	threadBytes = 60_000
 	logBytes    = 6_000
 	shownJobs   = 8
 
 	// LongestResult bounds every tool result.
-	LongestResult = bodyBytes + thbodyBytes + 10_000
+	LongestResult = bodyBytes + threadBytes + 10_000
 )
 
 const (
@@ -96,7 +96,7 @@ func Thread(issue survey.Issue, thread []forge.Comment, withheld int) string {
 	}
 	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.Visible(issue.Body), bodyBytes))
 	if len(thread) > 0 {
-		b.WriteString("COMMENTS:\n" + comments(thread, thbodyBytes) + "\n")
+		b.WriteString("COMMENTS:\n" + comments(thread, threadBytes) + "\n")
 	}
 	if withheld > 0 {
 		fmt.Fprintf(&b, "(%d comments that are not from maintainers left out)\n", withheld)
@@ -117,6 +117,21 @@ func Matches(issues []survey.Issue) string {
 		}
 	}
 	return openData + b.String() + closeData
+}
+
+// Changed lists for change_summary what would be published, which `git status` doesn't always show.
+func Changed(paths []string) string {
+	const most = 100
+	if len(paths) == 0 {
+		return "So far no file is changed."
+	}
+	var b strings.Builder
+	b.WriteString("So far that changes these paths, and no other:\n")
+	for _, path := range paths[:min(len(paths), most)] {
+		b.WriteString("- " + short(path, titleChars) + "\n")
+	}
+	writeLeftOut(&b, len(paths)-most, "paths")
+	return b.String()
 }
 
 // Failures is the result of read_ci_failure.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tatara/internal/files"
 	"tatara/internal/markdown"
 )
 
@@ -26,10 +27,7 @@ func (o *Output) SaveReport(path string, r *Run) error {
 	} else if err := JSON(newOutput(&content, o.secrets, 0, false), r); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return os.WriteFile(path, content.Bytes(), 0o644)
+	return files.Write(path, content.Bytes())
 }
 
 func (o *Output) markdown(r *Run) string {

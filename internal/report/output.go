@@ -3,11 +3,13 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"regexp"
 	"strings"
+	"syscall"
 	"unicode/utf16"
 
 	"github.com/charmbracelet/lipgloss"
@@ -22,7 +24,7 @@ import (
 // Output is stdout or stderr. Text from a forge or the model reaches it only
 // through clean, which masks secrets and disarms escape sequences and runner commands.
 type Output struct {
-	file    io.Writer
+	file    *errorKeeper
 	secrets *secret.Set
 	// width is 0 where the output is no terminal, and lines are not wrapped.
 	width int
@@ -50,10 +52,27 @@ func newOutput(file io.Writer, secrets *secret.Set, width int, colour bool) *Out
 	plain := renderer.NewStyle().TabWidth(lipgloss.NoTabConversion)
 	coloured := func(code string) lipgloss.Style { return plain.Foreground(lipgloss.Color(code)) }
 	return &Output{
-		file: file, secrets: secrets, width: width, plain: plain, bold: plain.Bold(true), faint: plain.Faint(true),
+		file: &errorKeeper{to: file}, secrets: secrets, width: width, plain: plain, bold: plain.Bold(true), faint: plain.Faint(true),
 		good: coloured("2"), bad: coloured("1"), notice: coloured("5"), link: coloured("6"),
 	}
 }
+
+// errorKeeper remembers a failed write, so that the many prints need no check of their own.
+type errorKeeper struct {
+	to  io.Writer
+	err error
+}
+
+func (k *errorKeeper) Write(data []byte) (int, error) {
+	// A reader that has had enough, such as head, is no failure.
+	if _, err := k.to.Write(data); err != nil && !errors.Is(err, syscall.EPIPE) {
+		k.err = err
+	}
+	return len(data), nil
+}
+
+// Err returns the failure of an earlier print, such as a full disk.
+func (o *Output) Err() error { return o.file.err }
 
 // clean masks after it strips as well as before, since stripping can join the halves of a secret.
 func (o *Output) clean(text string) string {

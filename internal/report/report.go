@@ -83,8 +83,8 @@ type Usage struct {
 }
 
 // Unstarted is the report of a run that failed before it knew its project.
-func Unstarted(activity string, err error) *Run {
-	r := &Run{Activity: activity}
+func Unstarted(activity string, dryRun bool, err error) *Run {
+	r := &Run{Activity: activity, DryRun: dryRun}
 	r.Finish(err, 0)
 	return r
 }

@@ -120,7 +120,7 @@ func (o *Output) Status(s Status) {
 }
 
 func (o *Output) proposalTable(proposals []Proposal) string {
-	const titleColumn, gaps, narrowest = 3, 13, 16
+	const titleColumn, gaps, narrowest = 3, 13, 8
 	rows := [][]string{{"Proposal", "Age", "State", "Title"}}
 	for i, p := range proposals {
 		ref := p.Ref
@@ -140,9 +140,11 @@ func (o *Output) proposalTable(proposals []Proposal) string {
 		}
 		room -= widest
 	}
-	for _, row := range rows {
-		if o.width > 0 {
-			row[titleColumn] = ansi.Truncate(row[titleColumn], max(room, narrowest), "…")
+	for i, row := range rows {
+		if o.width > 0 && room < narrowest {
+			rows[i] = row[:titleColumn]
+		} else if o.width > 0 {
+			row[titleColumn] = ansi.Truncate(row[titleColumn], room, "…")
 		}
 	}
 	styles := map[string]lipgloss.Style{"approved": o.good, "stale": o.notice}

@@ -70,7 +70,7 @@ func TestActionsJobs(t *testing.T) {
 	outputs, result := r.call(twoJobs, "plan", contexts{"github.event_name": "schedule", "github.token": reader.Token})
 	succeed(t, result)
 	m.expect("writes", len(m.server.Writes()), 0)
-	_, result = r.call(twoJobs, "apply", contexts{"github.event_name": "schedule", "needs.plan.outputs.outcome": outputs["outcome"]})
+	_, result = r.call(twoJobs, "apply", contexts{"github.event_name": "schedule", "needs.plan.outputs.writes": outputs["writes"]})
 	succeed(t, result)
 	m.expect("PRs", len(m.repo.Changes()), 1)
 	m.expect("uses of sudo", strings.Count(read(t, m.calls), "sudo"), 0)

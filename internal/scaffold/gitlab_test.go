@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,6 +51,7 @@ func (p *pipeline) run(name string, variables ...string) rig.Result {
 	jobs := parse[map[string]gitlabJob](p.t, ".tatara:"+text)
 	base, job := jobs[".tatara"], jobs[name]
 	env := slices.Concat(p.Env, variables)
+	maps.Copy(base.Variables, job.Variables)
 	for key, value := range base.Variables {
 		env = append(env, key+"="+value)
 	}

@@ -43,12 +43,16 @@ func (c contexts) holds(text string) bool {
 // value evaluates the part of Actions' expressions that the workflows use.
 func (c contexts) value(text string) string {
 	text = strings.TrimSpace(text)
-	for _, operator := range []string{"||", "&&", "==", "!="} {
+	for _, operator := range []string{"||", "&&", "==", "!=", ">"} {
 		left, right, found := strings.Cut(text, operator)
 		switch {
 		case !found:
 		case operator == "==" || operator == "!=":
 			return strconv.FormatBool((c.value(left) == c.value(right)) == (operator == "=="))
+		case operator == ">":
+			a, _ := strconv.Atoi(c.value(left))
+			b, _ := strconv.Atoi(strings.TrimSpace(right))
+			return strconv.FormatBool(a > b)
 		case c.holds(left) == (operator == "||"):
 			return c.value(left)
 		default:
@@ -86,7 +90,7 @@ func (r *runner) call(caller, name string, event contexts) (outputs map[string]s
 	maps.Copy(outer, event)
 	c := contexts{"runner.temp": temp, "github.run_id": strconv.Itoa(r.runs), "github.token": outer["github.token"], "github.event_name": outer["github.event_name"]}
 	calling, called := parse[workflow](t, caller).Jobs[name], parse[workflow](t, read(t, r.checkout, ".github/workflows/tatara.yml"))
-	if calling.If != "" && !outer.holds(calling.If) {
+	if calling.If != "" && outer.expand(calling.If) != "true" {
 		return nil, result
 	}
 	for prefix, given := range map[string]map[string]string{"inputs.": calling.With, "secrets.": calling.Secrets} {

@@ -3,10 +3,8 @@ package scaffold
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -89,19 +87,12 @@ func parseSource(text string) (string, error) {
 func listRemote(ctx context.Context, address string, patterns []string) (map[string]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"ls-remote", "--", address}, patterns...)...)
-	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
-	cmd.WaitDelay = time.Second
-	out, err := cmd.Output()
+	out, err := config.Git(ctx, append([]string{"ls-remote", "--", address}, patterns...)...)
 	if err != nil {
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-			reason, _, _ := strings.Cut(string(exit.Stderr), "\n")
-			err = errors.New(strings.TrimPrefix(reason, "fatal: "))
-		}
 		return nil, config.Errorf("--source can't be read (%w): check the URL, or skip this look-up by giving --ref all 40 digits of a commit", err)
 	}
 	commits := map[string]string{}
-	for line := range strings.Lines(string(out)) {
+	for line := range strings.Lines(out) {
 		object, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		commits[name] = object
 	}

@@ -74,9 +74,18 @@ func (s *Set) Find(text string) []string {
 		}
 	}
 	for _, form := range forms() {
-		found = append(found, form.FindAllString(text, -1)...)
+		for _, at := range form.FindAllStringIndex(text, -1) {
+			if match := text[at[0]:at[1]]; at[0] == 0 || !isWords(text[at[0]-1:at[1]]) {
+				found = append(found, match)
+			}
+		}
 	}
 	return found
+}
+
+// isWords tells a name that runs into a token's prefix, such as task-proj-list-item-container, from a token.
+func isWords(text string) bool {
+	return text[0] >= 'a' && text[0] <= 'z' && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz_-.") == ""
 }
 
 // Mask returns text with its secrets blanked out.

@@ -11,7 +11,7 @@ import (
 func TestWellKnownForms(t *testing.T) {
 	filler := strings.Repeat("aB3", 20)
 	for _, token := range []string{
-		"ghp_" + filler[:36], "ghs_" + filler[:36], "github_pat_" + filler, "glpat-" + filler[:20], "sk-ant-" + filler,
+		"ghp_" + filler[:36], "ghs_" + filler[:36], "github_pat_" + filler, "glpat-" + filler[:20], "glpat-" + strings.Repeat("x", 20), "sk-ant-" + filler,
 		"AKIA" + strings.Repeat("A7", 8), "xoxb-1" + filler, "npm_" + filler[:36],
 		"-----BEGIN OPENSSH PRIVATE" + " KEY-----\n" + filler,
 	} {
@@ -19,7 +19,7 @@ func TestWellKnownForms(t *testing.T) {
 			t.Errorf("Mask(%q) = %q", token, got)
 		}
 	}
-	for _, prose := range []string{"tokens start with ghp_ or glpat-", "sk-ant-...", "a file that starts -----BEGIN RSA PRIVATE" + " KEY----- is a key", "npm_config_registry"} {
+	for _, prose := range []string{"tokens start with ghp_ or glpat-", "sk-ant-...", "a file that starts -----BEGIN RSA PRIVATE" + " KEY----- is a key", "npm_config_registry", "task-proj-list-item-container-wide"} {
 		if found := new(Set).Find(prose); found != nil {
 			t.Errorf("Find(%q) = %q", prose, found)
 		}

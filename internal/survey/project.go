@@ -19,6 +19,8 @@ type Project struct {
 	Repos []*Repo
 	// Warnings name the owners whose repositories could not be listed.
 	Warnings []string
+	// Incomplete is set when a listing failed, so that Repos may lack some.
+	Incomplete bool
 }
 
 // Account is a forge and who tatara is there.
@@ -114,6 +116,15 @@ func (r *Repo) Blind() error {
 	return nil
 }
 
+// BeyondToken says so when the repository is not the one that an Actions token is for.
+// jobRepo is the repository of the CI job, or empty outside one.
+func (r *Repo) BeyondToken(jobRepo string) error {
+	if jobRepo == "" || r.Account == nil || !r.Account.IsActionsToken() || r.named(bare(jobRepo)) {
+		return nil
+	}
+	return fmt.Errorf("the Actions token covers only %s; set GH_TOKEN to a GitHub App or personal token that covers the whole project", jobRepo)
+}
+
 // NonPublic returns the repositories that were read and that not everyone can read.
 func (p *Project) NonPublic() []*Repo {
 	return slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool {
@@ -138,6 +149,9 @@ func (p *Project) Find(name string) (*Repo, error) {
 	}
 	if want == "" && len(p.Repos) == 1 {
 		return p.Repos[0], nil
+	}
+	if want == "" {
+		return nil, fmt.Errorf("name the repository: it could be %s", Names(p.Repos))
 	}
 	return nil, fmt.Errorf("%q is not in the project, whose repositories are %s", name, Names(p.Repos))
 }

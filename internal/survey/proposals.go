@@ -58,6 +58,9 @@ func (i Issue) Fate() Fate {
 	return Declined
 }
 
+// Done reports whether the forge says that a closed proposal was carried out. Only then may it come up again.
+func (i Issue) Done() bool { return i.Reason == forge.Completed && i.Fate() == Accepted }
+
 // OpenIssues returns every open issue of the project.
 func (p *Project) OpenIssues() []Issue {
 	var issues []Issue

@@ -24,6 +24,8 @@ type Surveyor struct {
 	Progress func(read, total int)
 }
 
+var errAllExcluded = config.Errorf("exclude leaves no repository in the project")
+
 // Locate lists the project's repositories without reading them.
 func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	project := &Project{Name: s.Config.Project}
@@ -47,6 +49,7 @@ func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	group.Wait()
 	for i, address := range s.Config.Repos {
 		if failures[i] != nil {
+			project.Incomplete = true
 			project.Warnings = append(project.Warnings, fmt.Sprintf("%s/* could not be listed: %v", address.Path, failures[i]))
 		} else if len(paths[i]) == 0 {
 			project.Warnings = append(project.Warnings, address.Path+"/* has no active repository that the token can see")
@@ -62,7 +65,7 @@ func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	case n == 0 && project.Warnings != nil:
 		return nil, errors.New(strings.Join(project.Warnings, "; "))
 	case n == 0:
-		return nil, config.Errorf("exclude leaves no repository in the project")
+		return nil, errAllExcluded
 	}
 	return project, nil
 }
@@ -133,7 +136,7 @@ func (s *Surveyor) Read(ctx context.Context) (*Project, error) {
 		return nil, context.Cause(ctx)
 	}
 	if len(project.settle(s.Config).Repos) == 0 {
-		return nil, config.Errorf("exclude leaves no repository in the project")
+		return nil, errAllExcluded
 	}
 	return project, nil
 }

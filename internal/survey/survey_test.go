@@ -114,7 +114,7 @@ func TestFind(t *testing.T) {
 	p.Repos[2].spellings = []string{"acme/old-name"}
 	for name, want := range map[string]string{
 		"ACME/r0": "acme/r0", "r2": "acme/r2", "https://github.com/other/r0.git/": "other/r0", "acme/old-name": "acme/r2",
-		"r0": "could be acme/r0, other/r0", "https://gitlab.com/acme/r0": "not in the project", "": "not in the project",
+		"r0": "could be acme/r0, other/r0", "https://gitlab.com/acme/r0": "not in the project", "": "name the repository",
 	} {
 		if r, err := p.Find(name); err == nil && r.Name != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("Find(%q) = %v, %v; want %s", name, r, err, want)

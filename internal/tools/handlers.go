@@ -1,15 +1,18 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"strings"
+	"sync/atomic"
 
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/secret"
 	"tatara/internal/survey"
+	"tatara/internal/workspace"
 )
 
 // Run is the run that calls are served from.
@@ -21,11 +24,13 @@ type Run struct {
 	Checkout func(context.Context, *survey.Repo) (folder string, err error)
 	// Task is set in an implement run.
 	Task Task
+	// Hampered is set once a call fails for something that could not be read.
+	Hampered atomic.Bool
 }
 
 // Task is the issue that is being implemented.
 type Task interface {
-	Summarize(ctx context.Context, title, body string) error
+	Summarize(ctx context.Context, title, body string) (paths []string, err error)
 	Decline(ctx context.Context, reason string) error
 }
 
@@ -66,7 +71,8 @@ func (r *Run) comment(ctx context.Context, comment plan.Comment) (string, error)
 }
 
 func (r *Run) summarize(ctx context.Context, in summaryInput) (string, error) {
-	return "Accepted. The checkout is published as it stands when you end your turn.", r.Task.Summarize(ctx, in.Title, in.Body)
+	paths, err := r.Task.Summarize(ctx, in.Title, in.Body)
+	return "Accepted. The checkout is published as it stands when you end your turn. " + prompt.Changed(paths), err
 }
 
 func (r *Run) decline(ctx context.Context, in reasonInput) (string, error) {
@@ -78,10 +84,11 @@ func (r *Run) checkout(ctx context.Context, in repoInput) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if repo.Err != nil {
-		return "", repo.Err
+	folder, err := r.Checkout(ctx, repo)
+	if err != nil && !errors.Is(err, workspace.ErrNoCode) {
+		r.Hampered.Store(true)
 	}
-	return r.Checkout(ctx, repo)
+	return folder, cmp.Or(repo.Err, err)
 }
 
 func (r *Run) search(_ context.Context, in queryInput) (string, error) {

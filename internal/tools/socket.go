@@ -3,7 +3,6 @@ package tools
 import (
 	"context"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"path/filepath"
@@ -81,29 +80,4 @@ func (l *Listener) Close() {
 	_ = l.listener.Close()
 	l.sessions.Wait()
 	_ = os.RemoveAll(l.Dir)
-}
-
-// Stdio is `tatara mcp`: a relay to the run at socket or, with no socket, a server that only lists the tools.
-func Stdio(ctx context.Context, version, socket string) error {
-	if socket == "" {
-		return newServer(version, all, nil).Run(ctx, &mcp.StdioTransport{})
-	}
-	conn, err := net.Dial("unix", socket)
-	if err != nil {
-		return fmt.Errorf("no run listens at %s (%s): %w", socket, SocketVariable, err)
-	}
-	defer conn.Close()
-	done := make(chan error, 2)
-	relay := func(to io.Writer, from io.Reader) {
-		_, err := io.Copy(to, from)
-		done <- err
-	}
-	go relay(conn, os.Stdin)
-	go relay(os.Stdout, conn)
-	select {
-	case err := <-done:
-		return err
-	case <-ctx.Done():
-		return nil
-	}
 }

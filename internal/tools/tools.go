@@ -85,6 +85,9 @@ func define[In any](tool Tool, handle func(*Run, context.Context, In) (string, e
 		}
 		mcp.AddTool(server, spec, func(ctx context.Context, _ *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
 			text, err := handle(run, ctx, in)
+			if errors.As(err, &plan.Unchecked{}) {
+				run.Hampered.Store(true)
+			}
 			if err != nil {
 				err = errors.New(run.Secrets.Mask(err.Error()))
 				run.Log.Info(fmt.Sprintf("Refused %s: %v", tool.Name, err))

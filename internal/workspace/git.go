@@ -38,6 +38,12 @@ func (s *store) git(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(string(out)), err
 }
 
+// list runs a command whose output is entries that each end in a NUL.
+func (s *store) list(ctx context.Context, workTree string, args ...string) ([]string, error) {
+	out, err := s.run(ctx, call{workTree: workTree, args: args})
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
 func (s *store) run(ctx context.Context, c call) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", c.args...)
 	cmd.Dir, cmd.Env, cmd.Stdin = s.dir, s.environment(c), bytes.NewReader(c.stdin)

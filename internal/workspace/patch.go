@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,7 +11,11 @@ import (
 
 const submoduleMode = "160000"
 
-// Diff returns what was changed in a checkout as a git patch; ignored files are left out.
+// ErrConflict means that a patch doesn't fit the files that it is for.
+var ErrConflict = errors.New("the patch does not apply")
+
+// Diff returns what was changed in a checkout as a git patch. It leaves out
+// nested repositories, and new files that a .gitignore names.
 func (w *Workspace) Diff(ctx context.Context, source Source) ([]byte, error) {
 	s, err := w.open(ctx, source)
 	if err != nil {
@@ -25,15 +30,17 @@ func (w *Workspace) Diff(ctx context.Context, source Source) ([]byte, error) {
 	if _, err := s.run(ctx, call{workTree: dir, args: []string{"read-tree", "--reset", s.checkedOut}}); err != nil {
 		return nil, err
 	}
-	entries, err := s.git(ctx, "ls-files", "--stage", "-z")
+	entries, err := s.list(ctx, dir, "ls-files", "--stage", "--others", "--exclude-standard", "-z")
 	if err != nil {
 		return nil, err
 	}
-	// To add a submodule git would run in it, under settings that the agent may have written.
+	// To add a submodule or a nested repository, git would run in it, under settings that the agent may have written.
 	pathspecs := ".\x00"
-	for entry := range strings.SplitSeq(entries, "\x00") {
-		if meta, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(meta, submoduleMode) {
+	for _, entry := range entries {
+		if meta, path, _ := strings.Cut(entry, "\t"); strings.HasPrefix(meta, submoduleMode+" ") {
 			pathspecs += ":(exclude,literal)" + path + "\x00"
+		} else if strings.HasSuffix(entry, "/") {
+			pathspecs += ":(exclude,literal)" + entry + "\x00"
 		}
 	}
 	add := call{workTree: dir, stdin: []byte(pathspecs), args: []string{"add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"}}
@@ -53,8 +60,9 @@ type Staged struct {
 type ChangedFile struct {
 	Path      string
 	Submodule bool
-	// Size is the new content's. Old and New are not loaded where it is over the limit given to Stage.
-	Size     int64
+	// Size is the new content's, or 0 where that only moved here from another path.
+	Size int64
+	// Old and New are loaded up to the size limit given to Stage.
 	Old, New []byte
 }
 
@@ -77,9 +85,9 @@ func (w *Workspace) Stage(ctx context.Context, source Source, base string, patch
 	}
 	if _, err := s.run(ctx, call{index: index, stdin: patch, args: []string{"apply", "--cached", "--3way", "--whitespace=nowarn"}}); err != nil {
 		if base != source.Head {
-			return Staged{}, fmt.Errorf("%s has moved, and the patch no longer applies: %w", source.Branch, err)
+			return Staged{}, fmt.Errorf("%s has moved, and %w: %w", source.Branch, ErrConflict, err)
 		}
-		return Staged{}, fmt.Errorf("the patch does not apply: %w", err)
+		return Staged{}, fmt.Errorf("%w: %w", ErrConflict, err)
 	}
 	tree, err := s.run(ctx, call{index: index, args: []string{"write-tree"}})
 	if err != nil {
@@ -91,32 +99,37 @@ func (w *Workspace) Stage(ctx context.Context, source Source, base string, patch
 }
 
 func (s *store) changedFiles(ctx context.Context, tree string, sizeLimit int64) ([]ChangedFile, error) {
-	raw, err := s.run(ctx, call{args: []string{"diff-tree", "-r", "-z", "--no-renames", s.source.Head, tree}})
+	raw, err := s.list(ctx, "", "diff-tree", "-r", "-z", "--no-renames", s.source.Head, tree)
 	if err != nil || len(raw) == 0 {
 		return nil, err
 	}
+	const noObject = "0"
 	var files []ChangedFile
-	var oldIDs, newIDs []string
-	for pair := range slices.Chunk(strings.Split(strings.TrimSuffix(string(raw), "\x00"), "\x00"), 2) {
+	var ids []string // each file's old and new
+	before := map[string]bool{}
+	for pair := range slices.Chunk(raw, 2) {
 		meta := strings.Fields(pair[0]) // :old-mode new-mode old-id new-id status
 		files = append(files, ChangedFile{Path: pair[1], Submodule: meta[1] == submoduleMode})
-		oldIDs, newIDs = append(oldIDs, meta[2]), append(newIDs, meta[3])
+		ids, before[meta[2]] = append(ids, meta[2], meta[3]), true
 	}
-	sized, err := s.objects(ctx, "--batch-check", newIDs)
+	sized, err := s.objects(ctx, "--batch-check", ids)
 	if err != nil {
 		return nil, err
 	}
 	for i, object := range sized {
-		if files[i].Size = object.size; object.size == 0 || object.size > sizeLimit {
-			oldIDs[i], newIDs[i] = "0", "0" // names no object
+		if !before[ids[i]] {
+			files[i/2].Size = object.size
+		}
+		if object.size > sizeLimit {
+			ids[i] = noObject
 		}
 	}
-	loaded, err := s.objects(ctx, "--batch", slices.Concat(oldIDs, newIDs))
+	loaded, err := s.objects(ctx, "--batch", ids)
 	if err != nil {
 		return nil, err
 	}
 	for i := range files {
-		files[i].Old, files[i].New = loaded[i].content, loaded[len(files)+i].content
+		files[i].Old, files[i].New = loaded[2*i].content, loaded[2*i+1].content
 	}
 	return files, nil
 }

@@ -41,6 +41,9 @@ type store struct {
 	checkedOut string
 }
 
+// ErrNoCode is the error for a Source with no Head.
+var ErrNoCode = errors.New("the repository is empty, or the token may not read its code")
+
 // New creates an empty workspace.
 func New() (*Workspace, error) {
 	root, err := os.MkdirTemp("", "tatara-")
@@ -104,7 +107,7 @@ func (w *Workspace) open(ctx context.Context, source Source) (*store, error) {
 
 func (s *store) create(ctx context.Context, parent string) (err error) {
 	if s.source.Head == "" {
-		return errors.New("the repository is empty, or the token may not read its code")
+		return ErrNoCode
 	}
 	if s.dir, err = os.MkdirTemp(parent, "git-"); err != nil {
 		return err
@@ -206,6 +209,19 @@ func (w *Workspace) CheckoutForEditing(ctx context.Context, source Source) error
 		}
 	}
 	return nil
+}
+
+// Paths lists the files at a source's head.
+func (w *Workspace) Paths(ctx context.Context, source Source) ([]string, error) {
+	s, err := w.open(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	defer s.mu.Unlock()
+	if err := s.fetch(ctx, source.Head); err != nil {
+		return nil, err
+	}
+	return s.list(ctx, "", "ls-tree", "-r", "-z", "--name-only", source.Head)
 }
 
 // File is a file or a folder at some commit.

@@ -88,7 +88,8 @@ func TestNothingThatTheAgentWroteRuns(t *testing.T) {
 			printf '#!/bin/sh\ntouch `+ran+`\n' >.git/hooks/$h; chmod +x .git/hooks/$h; done
 		git config core.fsmonitor 'touch `+ran+`'; git config filter.x.clean 'touch `+ran+`'; git config diff.x.command 'touch `+ran+`'
 		echo '* filter=x diff=x' >.gitattributes; }
-		(cd sub; git init -q; echo 1 >f; git add f; git commit -qm f; arm; echo 2 >f); arm; echo more >>a.txt`)
+		(cd sub; git init -q; echo 1 >f; git add f; git commit -qm f; arm; echo 2 >f)
+		(git init -q unborn; cd unborn; echo 1 >f; arm); arm; echo more >>a.txt`)
 	if err := publish(t, source, must(w.Diff(t.Context(), source))); err != nil {
 		t.Fatal(err)
 	}

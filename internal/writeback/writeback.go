@@ -57,7 +57,7 @@ func once(ctx context.Context, create, find func() (url string, err error)) (url
 		if unclear {
 			select {
 			case <-ctx.Done():
-				return "", context.Cause(ctx)
+				return "", err
 			case <-time.After(wait):
 			}
 		}

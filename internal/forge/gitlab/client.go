@@ -36,7 +36,7 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 		return nil, err
 	}
 	host.Kind, host.URL = forge.GitLab, root.String()
-	policy := transport.New(transport.Config{API: root, Token: host.Token, Clock: clock})
+	policy := transport.New(transport.Config{API: root, Token: host.Token, Clock: clock, OnWait: host.OnWait})
 	// The policy adds the token and does the retrying: the library would repeat a create.
 	rest, err := gl.NewAuthSourceClient(gl.Unauthenticated{}, gl.WithBaseURL(host.URL),
 		gl.WithHTTPClient(&http.Client{Transport: policy}), gl.WithoutRetries(), gl.WithCustomLimiter(unlimited{}))

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"tatara/internal/forge"
@@ -25,6 +26,7 @@ const (
 	// A rate-limited request waits at most limitWaits times, and maxWait in all.
 	limitWaits = 5
 	maxWait    = 2 * time.Minute
+	longWait   = 5 * time.Second
 	// GitLab gives a query 30 s and GitHub 10 s, so their own verdict comes first.
 	requestTimeout = 45 * time.Second
 	connectTimeout = 5 * time.Second
@@ -38,6 +40,8 @@ type Config struct {
 	// WriteGap is the pause between one write's reply and the next write.
 	WriteGap time.Duration
 	Clock    Clock
+	// OnWait, when set, is told of long waits, which would otherwise look like a hang.
+	OnWait func(notice string)
 }
 
 // Policy is an http.RoundTripper. It turns every refusal into an *Error, so that
@@ -49,6 +53,8 @@ type Policy struct {
 	slots   chan struct{}
 	// lastWrite is a lock that holds the time at which the previous write ended.
 	lastWrite chan time.Time
+	// lastNotice is a Unix time; it keeps eight waiting requests to one notice.
+	lastNotice atomic.Int64
 }
 
 // New returns the policy for one forge.
@@ -115,11 +121,15 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 	var failures, limits int
 	var waited time.Duration
 	for {
+		began := p.Clock.Now()
 		resp, failure := p.attempt(ctx, call)
 		if failure == nil {
 			return resp, nil
 		}
-		wait := failure.wait
+		wait, took := failure.wait, p.Clock.Now().Sub(began)
+		if failure.outcome != limited {
+			waited += took
+		}
 		switch {
 		case failure.outcome == lost && call.write:
 			return nil, failure.as(forge.ErrUnclear)
@@ -142,11 +152,24 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 			wait = max(wait, firstBackoff<<failures)
 			failures++
 		}
-		waited += wait
+		if waited += wait; took+wait >= longWait {
+			p.notify(failure, wait)
+		}
 		if err := p.Clock.Sleep(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
+}
+
+func (p *Policy) notify(failure *Error, wait time.Duration) {
+	now, cause := p.Clock.Now().Unix(), failure.Error()
+	if last := p.lastNotice.Load(); p.OnWait == nil || now-last < int64(longWait.Seconds()) || !p.lastNotice.CompareAndSwap(last, now) {
+		return
+	}
+	if failure.outcome == limited {
+		cause = "rate limit reached"
+	}
+	p.OnWait(fmt.Sprintf("%s: %s; trying again in %s", p.API.Host, cause, wait.Round(time.Second)))
 }
 
 // ErrTooHeavy says that a query timed out or broke a limit, and that a smaller one may not.

@@ -53,13 +53,15 @@ variables:
       - .tatara-job/cache/kept/*.json
   before_script:
     - |
-      if [ "$CI_PIPELINE_SOURCE" = schedule ] &&
+      job="$CI_PROJECT_DIR/.tatara-job" out="$CI_PROJECT_DIR/tatara-report/$TATARA_NAME"
+      if [ "$TATARA_HALF" = apply ]; then
+        if [ ! -f "$out/plan.json" ]; then echo "tatara:implement left no plan."; exit 0; fi
+      elif [ "$CI_PIPELINE_SOURCE" = schedule ] &&
         [[ -z "$ANTHROPIC_API_KEY$CLAUDE_CODE_OAUTH_TOKEN" || -z "$GITLAB_TOKEN$GITLAB_READ_TOKEN" ]]; then
         echo "tatara is off until $CI_ENVIRONMENT_NAME has a GitLab token, and ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN."
         exit 0
       fi
     - |
-      job="$CI_PROJECT_DIR/.tatara-job" out="$CI_PROJECT_DIR/tatara-report/$TATARA_NAME"
       mkdir -p "$out"
       export PATH="$job/bin:$PATH"
       <% include "state.sh" . 6 %>
@@ -121,7 +123,7 @@ tatara:implement:
           case "$name" in
             HOME | PATH | LANG | TATARA_* | ANTHROPIC_* | CLAUDE_CODE_* | GITLAB_TOKEN | GITLAB_HOST | GH_TOKEN | GH_HOST) ;;
             CI | GITLAB_CI | CI_SERVER_URL | CI_PROJECT_PATH | CI_PROJECT_VISIBILITY) ;;
-            HTTP*_PROXY | http*_proxy | NO_PROXY | no_proxy | SSL_CERT_* | NODE_EXTRA_CA_CERTS) ;;
+            HTTP*_PROXY | http*_proxy | NO_PROXY | no_proxy | SSL_CERT_* | GIT_SSL_CA* | NODE_EXTRA_CA_CERTS) ;;
             *) export -n "${name?}" ;;
           esac
         done
@@ -145,6 +147,7 @@ tatara:apply:
     - if: $CI_PIPELINE_SOURCE =~ /^(schedule|web)$/ && $TATARA_ACTIVITY == "implement" && $TATARA_DRY_RUN == "false"
       when: always
   needs: ["tatara:implement"]
+  variables:
+    TATARA_HALF: apply
   script:
-    - if [ ! -f "$out/plan.json" ]; then echo "tatara:implement left no plan."; exit 0; fi
     - tatara apply "$out/plan.json" --report "$out/report.md" --report "$out/report.json"

@@ -1,0 +1,76 @@
+// Package files reads and writes the files that users name.
+package files
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Read refuses a file of more than limit bytes without reading the rest.
+func Read(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, limit+1))
+	if int64(len(data)) > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	}
+	return data, err
+}
+
+// Write replaces a file in one step, so that a kill never leaves half of one. Only its owner can read it.
+func Write(path string, data []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	temp, err := createBeside(path)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temp.Name())
+	_, err = temp.Write(data)
+	if err := errors.Join(err, temp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temp.Name(), path)
+}
+
+func createBeside(path string) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(filepath.Dir(path), ".tatara-*")
+}
+
+// CheckWritable says ahead of time why Write would fail on one of paths, or one would overwrite another.
+func CheckWritable(paths ...string) error {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		info, err := os.Stat(path)
+		if path == "-" || filepath.Dir(absolute) == "/dev" || strings.HasSuffix(path, "/") || err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%q is not the name of an ordinary file", path)
+		}
+		if seen[absolute] {
+			return fmt.Errorf("%s is named twice, and one use would overwrite the other", path)
+		}
+		seen[absolute] = true
+		temp, err := createBeside(path)
+		if err == nil {
+			err = errors.Join(temp.Close(), os.Remove(temp.Name()))
+		}
+		if err != nil {
+			return fmt.Errorf("%s can't be written: %w", path, err)
+		}
+	}
+	return nil
+}

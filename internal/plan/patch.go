@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"tatara/internal/markdown"
+	"tatara/internal/marker"
+	"tatara/internal/survey"
+	"tatara/internal/workspace"
+)
+
+// Limits on a change.
+const (
+	MaxFileBytes  = 5 << 20
+	maxPatchBytes = 20 << 20
+)
+
+// ErrNoDiff refuses a change that leaves the default branch as it is.
+var ErrNoDiff = overtaken("there is no diff against the default branch")
+
+func (d *Draft) checkPatch(ctx context.Context, a survey.Assignment, c Change) (paths []string, tree string, err error) {
+	staged, err := d.checkContent(ctx, a.Repo, c)
+	if err != nil {
+		return nil, "", err
+	}
+	for _, file := range staged.Files {
+		paths = append(paths, file.Path)
+	}
+	if MayChangeCI(a) {
+		return paths, staged.Tree, nil
+	}
+	definition, err := d.firstCIDefinition(ctx, a.Repo, paths)
+	if err != nil {
+		return nil, "", Unchecked{err}
+	}
+	if definition != "" {
+		return nil, "", fmt.Errorf("the patch changes %s, a CI definition, which would run with the repository's secrets: "+
+			"that is published only when a maintainer puts the label %s on the issue", markdown.Code(definition), marker.AllowCILabel)
+	}
+	return paths, staged.Tree, nil
+}
+
+// Storable reports whether a change may be saved in a plan, which CI jobs upload:
+// all of its content could be searched for secrets, and it holds none.
+func (d *Draft) Storable(ctx context.Context, repo *survey.Repo, c Change) bool {
+	_, err := d.checkContent(ctx, repo, c)
+	return err == nil
+}
+
+// checkContent judges the files that would be published. The patch's own text won't do: binary content is compressed there.
+func (d *Draft) checkContent(ctx context.Context, repo *survey.Repo, c Change) (staged workspace.Staged, err error) {
+	if len(bytes.TrimSpace(c.Patch)) == 0 {
+		return staged, ErrNoDiff
+	}
+	if len(c.Patch) > maxPatchBytes {
+		return staged, fmt.Errorf("the patch is over the limit of %d MiB (and each file has a limit of %d MiB)", maxPatchBytes>>20, MaxFileBytes>>20)
+	}
+	switch staged, err = d.rules.Facts.Stage(ctx, repo, c.Base, c.Patch); {
+	case errors.Is(err, workspace.ErrConflict):
+		return staged, err
+	case err != nil:
+		return staged, Unchecked{err}
+	case len(staged.Files) == 0:
+		return staged, ErrNoDiff
+	}
+	for _, file := range staged.Files {
+		if err := d.checkFile(file, staged.Files); err != nil {
+			return staged, fmt.Errorf("%s %w", markdown.Code(d.rules.Secrets.Mask(file.Path)), err)
+		}
+	}
+	return staged, nil
+}
+
+func (d *Draft) checkFile(file workspace.ChangedFile, all []workspace.ChangedFile) error {
+	if file.Submodule {
+		return errors.New("is a git repository of its own, and tatara publishes no submodules")
+	}
+	if file.Size > MaxFileBytes {
+		return fmt.Errorf("has %d bytes, and the limit for a file is %d MiB", file.Size, MaxFileBytes>>20)
+	}
+	// A token form that was there before, in a test that moves say, is not this patch's doing.
+	for _, found := range d.rules.Secrets.Find(file.Path + "\n" + string(file.New)) {
+		if !slices.ContainsFunc(all, func(other workspace.ChangedFile) bool { return bytes.Contains(other.Old, []byte(found)) }) {
+			return fmt.Errorf("holds %w", errSecret)
+		}
+	}
+	return nil
+}
