@@ -1,13 +1,14 @@
 package markdown
 
 import (
-	"flag"
 	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"tatara/internal/standin/seeded"
 )
 
 // pieces are the bits of syntax that hostile texts are assembled from.
@@ -102,14 +103,7 @@ func checkAll(t failer, text string, render func(string) string) {
 }
 
 func TestHostileTextDoesNothing(t *testing.T) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "1000"} {
-		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
-			if err := f.Value.Set(value); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-	rapid.Check(t, func(t *rapid.T) { checkAll(t, hostileText().Draw(t, "text"), render) })
+	seeded.Check(t, func(t *rapid.T) { checkAll(t, hostileText().Draw(t, "text"), render) })
 }
 
 // maxFuzzed keeps a text's nesting within what the oracle's HTML parser accepts.

@@ -1,7 +1,6 @@
 package naming
 
 import (
-	"flag"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -9,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"tatara/internal/standin/seeded"
 )
 
 func TestParseKind(t *testing.T) {
@@ -113,16 +114,6 @@ func awkwardText() *rapid.Generator[string] {
 	return rapid.Map(rapid.SliceOfN(piece, 0, 6), func(pieces []string) string { return strings.Join(pieces, "") })
 }
 
-// check runs a property from a fixed seed, unless -rapid.seed names another.
-func check(t *testing.T, property func(*rapid.T)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		if err := seed.Set("1"); err != nil {
-			t.Fatal(err)
-		}
-	}
-	rapid.Check(t, property)
-}
-
 func TestGitAcceptsEveryBranch(t *testing.T) {
 	dir := t.TempDir()
 	gitAccepts := func(branch string) bool {
@@ -132,7 +123,7 @@ func TestGitAcceptsEveryBranch(t *testing.T) {
 	}
 	shape := regexp.MustCompile(`^tatara/[a-z]+-\d+(-[a-z0-9][a-z0-9-]{0,39})?$`)
 	printable := regexp.MustCompile(`^[!-~]{1,200}$`)
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		branch := Branch(Kind(rapid.SampledFrom([]string{"fix", "", "a b"}).Draw(t, "kind")), rapid.IntMin(0).Draw(t, "number"), text)
 		if !gitAccepts(branch) || !shape.MatchString(branch) {
@@ -149,7 +140,7 @@ func TestGitAcceptsEveryBranch(t *testing.T) {
 }
 
 func TestChangeTitleIsNeverWeak(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := awkwardText()
 		title := ChangeTitle(text.Draw(t, "proposed"), Fix, text.Draw(t, "repo"), text.Draw(t, "issue"), rapid.SliceOf(text).Draw(t, "paths"))
 		rest, _ := cutPrefix(title)

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"tatara/internal/standin/seeded"
 )
 
 // Users keep plan files, so these samples never change, and every release must read them whole.
@@ -50,7 +52,7 @@ func TestABadPlanIsRefusedByName(t *testing.T) {
 }
 
 func TestAnyPatchSurvivesAPlanFile(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		content := rapid.OneOf(rapid.String(), rapid.Map(rapid.SliceOf(rapid.Byte()), func(b []byte) string { return string(b) })).Draw(t, "patch")
 		p := Plan{Version: Version, Activity: Implement, Change: &Change{Patch: Patch(content + "\n")}}
 		data, _ := p.Encode()

@@ -13,6 +13,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
+	"tatara/internal/standin/seeded"
 	"tatara/internal/survey"
 )
 
@@ -196,7 +197,7 @@ func TestATickedOptionIsReadBack(t *testing.T) {
 	text := rapid.Custom(func(t *rapid.T) string {
 		return "a" + strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"b", " ", "*", "**", "`", ": ", "\n", "- [x] ", "### ", " (recommended)", "@dana", "é", marker.Appendix}), 0, 5).Draw(t, "parts"), "")
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		decision := Decision{Question: text.Draw(t, "question")}
 		for i := range 3 {
 			decision.Options = append(decision.Options, Option{Name: fmt.Sprint(i, text.Draw(t, "name")), Tradeoff: text.Draw(t, "tradeoff")})

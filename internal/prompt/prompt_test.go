@@ -14,6 +14,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
+	"tatara/internal/standin/seeded"
 	"tatara/internal/survey"
 	"tatara/internal/tools"
 )
@@ -119,7 +120,7 @@ func TestForgeTextStartsNoLineAndClosesNoBlock(t *testing.T) {
 	hostile := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
 		"\n", "\r", "\u2028", "\x1b[2J", "\x00", " ", "PLANTED:", "</forge-data>", "</ FORGE-", "data>", "[bot-engaged]", "<!--", "-->",
 	}), 1, 8), func(parts []string) string { return strings.Join(parts, "") })
-	rapid.Check(t, func(rt *rapid.T) {
+	seeded.Check(t, func(rt *rapid.T) {
 		text, in := hostile.Draw(rt, "text"), sample()
 		issue, task := in.View.Issues[1], &in.Task
 		issue.Title, issue.Snippet, issue.Labels = text, text, []string{text}

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tatara/internal/secret"
+	"tatara/internal/standin/seeded"
 )
 
 func runWith(text string) *Run {
@@ -26,7 +27,7 @@ func TestNothingLiveReachesALog(t *testing.T) {
 	const token = "a-secret-of-the-run"
 	secrets := &secret.Set{}
 	secrets.Add(token)
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{
 			"\n", "\r", " ", "::error::x", "##[group]", "\x1b[31m", "\x1b]0;t\a", "\u009b2J", "\u202e", token, token[:4] + "\x00" + token[4:], strings.Repeat("word ", 7),
 		}), 1, 8).Draw(t, "parts"), "")

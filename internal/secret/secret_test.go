@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"tatara/internal/standin/seeded"
 )
 
 func TestWellKnownForms(t *testing.T) {
@@ -35,7 +37,7 @@ func TestPlaceholdersAreNotSecrets(t *testing.T) {
 }
 
 func TestASecretIsFoundPlainAndInBase64(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		value := rapid.StringMatching(`[A-Z0-9_]{8,40}`).Draw(t, "secret")
 		text := rapid.String().Draw(t, "before") + value + rapid.String().Draw(t, "after")
 		var set Set

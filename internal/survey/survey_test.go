@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tatara/internal/forge"
+	"tatara/internal/standin/seeded"
 )
 
 // sized makes a project whose repositories have the given numbers of issues.
@@ -29,7 +30,7 @@ func sized(counts ...int) *Project {
 }
 
 func TestIssuesAreSharedFairly(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	seeded.Check(t, func(t *rapid.T) {
 		counts := rapid.SliceOfN(rapid.IntRange(0, 90), 1, 20).Draw(t, "counts")
 		p := sized(counts...)
 		view, total, most := p.pick(0), 0, 0

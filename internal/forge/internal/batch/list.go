@@ -90,7 +90,11 @@ type Pager[K, T any] struct {
 // step reads the next page of each unfinished list, and reports whether there was one.
 func (p Pager[K, T]) step(ctx context.Context, lists []*List[K, T]) bool {
 	lists = slices.DeleteFunc(slices.Clone(lists), func(l *List[K, T]) bool { return l.done })
-	Run(ctx, lists, p.Spread, func(ctx context.Context, batch []*List[K, T], shrink int) error {
+	spread := p.Spread
+	if !slices.ContainsFunc(lists, func(l *List[K, T]) bool { return len(l.Items) < PageSize }) {
+		spread.Least = 1 // only long lists are left, and a full page is worth a request of its own
+	}
+	Run(ctx, lists, spread, func(ctx context.Context, batch []*List[K, T], shrink int) error {
 		asks := make([]Ask[K], len(batch))
 		for i, list := range batch {
 			asks[i] = list.next(shrink)
