@@ -95,6 +95,9 @@ func (s *store) setPending(p plan.Plan) error { return savePlan(s.state(".json")
 func (s *store) dropPending() { _ = os.Remove(s.state(".json")) }
 
 func (s *store) kept(p plan.Plan, ext string) string {
+	if p.Decline != nil {
+		ext = "-decline" + ext // one run can leave both a refused change and the comment that says so
+	}
 	return filepath.Join(s.dir, "kept", string(p.Activity)+p.CreatedAt.Format("-20060102-150405.000")+ext)
 }
 

@@ -71,6 +71,18 @@ func TestAPlanThatCannotBeWrittenIsRetriedForFree(t *testing.T) {
 	w.modelCalls(0)
 }
 
+func TestAFailedCommentDoesNotReplaceTheKeptChange(t *testing.T) {
+	w := start(t)
+	api := w.addRepo(forges.GitLab, "api")
+	w.approve(api, "Add a lint job to CI")
+	failOnce(w.GitLab, forbidden, "notes")
+	w.script(shell("echo 'lint: {script: [make]}' >.gitlab-ci.yml"))
+	result := w.run(1, "implement", "--approved")
+	api.Label(1, forges.Maintainer, marker.AllowCILabel)
+	w.sh(resumeCommand(w, result.Stderr))
+	w.changes(api, 1)
+}
+
 func TestACancelledJobIsResumed(t *testing.T) {
 	w := start(t)
 	w.addRepo(forges.GitHub, "api")
