@@ -7,10 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"tatara/internal/files"
 )
 
 // Efforts are the reasoning levels that claude knows, lowest first.
@@ -115,8 +116,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("creating claude's temporary folder: %w", err)
 	}
-	defer os.RemoveAll(temp)
-	defer unlock(temp, spec.cacheDir())
+	defer func() { _, _ = files.RemoveAll(temp), files.RemoveAll(spec.cacheDir()) }()
 	cmd, err := command(ctx, spec, user, temp)
 	if err != nil {
 		return Result{}, err

@@ -2,10 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"io/fs"
 	"maps"
 	"net/url"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -105,16 +103,4 @@ func cacheEnv(u user, dir string) env {
 	e["GOPROXY"] = cached.String() + "|" + cmp.Or(own["GOPROXY"], "off")
 	e["MAVEN_OPTS"] = "-Dmaven.repo.local=" + filepath.Join(dir, "maven")
 	return e
-}
-
-// unlock makes folders removable: Go makes its modules read-only.
-func unlock(dirs ...string) {
-	for _, dir := range dirs {
-		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-	}
 }

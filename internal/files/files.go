@@ -1,10 +1,11 @@
-// Package files reads and writes the files that users name.
+// Package files reads, writes and removes files with the care that each caller needs.
 package files
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -73,4 +74,18 @@ func CheckWritable(paths ...string) error {
 		}
 	}
 	return nil
+}
+
+// RemoveAll also removes the read-only folders that build tools leave behind.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }

@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"tatara/internal/files"
 )
 
 // Source is a repository at the commit that the survey saw.
@@ -70,19 +72,7 @@ func (w *Workspace) Private() string { return filepath.Join(w.root, "own") }
 func (w *Workspace) Scratch() string { return filepath.Join(w.root, "tmp") }
 
 // Close removes the workspace.
-func (w *Workspace) Close() error {
-	if os.RemoveAll(w.root) == nil {
-		return nil
-	}
-	// Build tools leave read-only folders behind.
-	_ = filepath.WalkDir(w.root, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(w.root)
-}
+func (w *Workspace) Close() error { return files.RemoveAll(w.root) }
 
 // open returns the locked store of a source.
 func (w *Workspace) open(ctx context.Context, source Source) (*store, error) {
