@@ -54,12 +54,8 @@ func (e *Env) checkLog(ctx context.Context, project *survey.Project) error {
 	if e.CI.Kind == "" || e.Config.AllowPrivateToPublic || len(project.NonPublic()) == 0 {
 		return nil
 	}
-	visibility := e.CI.Visibility
-	if account := e.Accounts[e.CI.Kind]; visibility == "" && e.CI.Repo != "" && account != nil {
-		visibility = account.Survey(ctx, forge.SurveyRequest{Paths: []string{e.CI.Repo}, Bot: account.Bot, ProposalLabel: marker.ProposalLabel})[0].Repo.Visibility
-	}
 	const fix = "the project has repositories that are not public: run the job in a private repository, or set allowPrivateToPublic"
-	switch visibility {
+	switch e.logVisibility(ctx, project) {
 	case forge.Private:
 		return nil
 	case "":
@@ -67,4 +63,17 @@ func (e *Env) checkLog(ctx context.Context, project *survey.Project) error {
 	default:
 		return config.Errorf("this CI job belongs to a public repository, so its log is public, and %s", fix)
 	}
+}
+
+// logVisibility is that of the CI job's own repository, or empty when it can't be learned.
+func (e *Env) logVisibility(ctx context.Context, project *survey.Project) forge.Visibility {
+	account := e.Accounts[e.CI.Kind]
+	if e.CI.Visibility != "" || e.CI.Repo == "" || account == nil {
+		return e.CI.Visibility
+	}
+	if repo, err := project.Find(account.Host.URL + "/" + e.CI.Repo); err == nil && repo.Err == nil {
+		return repo.Repo.Visibility
+	}
+	request := forge.SurveyRequest{Paths: []string{e.CI.Repo}, Bot: account.Bot, ProposalLabel: marker.ProposalLabel}
+	return account.Survey(ctx, request)[0].Repo.Visibility
 }

@@ -88,8 +88,8 @@ func checkRepo(ctx context.Context, env *activity.Env, draft *plan.Draft, repo *
 	if err := repo.BeyondToken(env.CI.Repo); err != nil {
 		return []report.Check{verdict("", "", err)}
 	}
-	if err := draft.Writable(repo); err != nil {
-		finding := report.Check{Verdict: report.Warn, Detail: strings.Replace(err.Error(), " in "+repo.Name, "", 1)}
+	if err := draft.Barrier(repo); err != nil {
+		finding := report.Check{Verdict: report.Warn, Detail: "nothing can be filed: " + err.Error()}
 		if repo.ReadErr() != nil {
 			finding.Fix = "check the name, and give the token access to the repository and its issues"
 		}

@@ -147,14 +147,16 @@ func TestPrivateStaysPrivate(t *testing.T) {
 
 func TestAPublicLogGetsNothingPrivate(t *testing.T) {
 	for name, env := range map[string][]string{
-		"actions, by event":  {"GITHUB_ACTIONS=true", "GITHUB_EVENT_PATH=event.json"},
-		"actions, by lookup": {"GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=acme/site"},
-		"gitlab":             {"GITLAB_CI=true", "CI_PROJECT_VISIBILITY=public"},
+		"actions, by event":                 {"GITHUB_ACTIONS=true", "GITHUB_EVENT_PATH=event.json"},
+		"actions, by lookup":                {"GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=acme/site"},
+		"actions, from outside the project": {"GITHUB_ACTIONS=true", "GITHUB_REPOSITORY=acme/jobs"},
+		"gitlab":                            {"GITLAB_CI=true", "CI_PROJECT_VISIBILITY=public"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := start(t)
 			w.addRepo(forges.GitHub, "site", public)
 			w.addRepo(forges.GitHub, "vault").AddIssue(forges.Issue{Title: "PRIVATE-TITLE", Labels: []string{marker.ProposalLabel}})
+			w.GitHub.AddRepo(forges.RepoSpec{Path: "acme/jobs", Visibility: forges.Public})
 			w.write("event.json", `{"repository":{"private":false}}`)
 			w.Setenv(env...)
 			for _, command := range []string{"brainstorm", "context", "status", "implement --approved"} {

@@ -124,15 +124,22 @@ func Faulty(refusal error) bool {
 
 // Writable says why nothing may be written to a repository; it is nil when something may.
 func (d *Draft) Writable(repo *survey.Repo) error {
-	if blind := repo.Blind(); blind != nil {
-		err := fmt.Errorf("nothing can be filed in %s: %w", repo.Name, blind)
+	if err := d.Barrier(repo); err != nil {
+		return fmt.Errorf("nothing can be filed in %s: %w", repo.Name, err)
+	}
+	return nil
+}
+
+// Barrier is Writable's reason alone, which repositories can have in common.
+func (d *Draft) Barrier(repo *survey.Repo) error {
+	if err := repo.Blind(); err != nil {
 		if repo.ReadErr() != nil {
 			return Unchecked{err}
 		}
 		return Overtaken{err}
 	}
 	if err := repo.BeyondToken(d.rules.JobRepo); err != nil {
-		return fmt.Errorf("nothing can be filed in %s: %w", repo.Name, err)
+		return err
 	}
 	if d.rules.AllowPrivateToPublic || repo.Repo.Visibility == forge.Private {
 		return nil
@@ -140,8 +147,8 @@ func (d *Draft) Writable(repo *survey.Repo) error {
 	if slices.ContainsFunc(d.plan.NonPublic, func(address string) bool {
 		return repo.Repo.Visibility == forge.Public || address != repo.Address()
 	}) {
-		return fmt.Errorf("nothing can be filed in %s: it is public, and this run reads repositories that are not "+
-			"(keep them in separate projects, or set allowPrivateToPublic)", repo.Name)
+		return errors.New("it is public, and this run reads repositories that are not " +
+			"(keep them in separate projects, or set allowPrivateToPublic)")
 	}
 	return nil
 }
