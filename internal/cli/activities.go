@@ -26,13 +26,13 @@ func (o *runOptions) addRunFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&o.reports, "report", nil, "also save the report to a .json or Markdown `file`")
 }
 
-// checkPaths finds a bad --out or --report before the model is paid for.
-func (o *runOptions) checkPaths() error {
+// checkPaths finds a bad --out or --report before the model is paid for, or an input is overwritten.
+func (o *runOptions) checkPaths(inputs ...string) error {
 	outputs := o.reports
 	if o.Out != "" {
 		outputs = append([]string{o.Out}, outputs...)
 	}
-	if err := files.CheckWritable(outputs...); err != nil {
+	if err := errors.Join(files.CheckDistinct(append(inputs, outputs...)...), files.CheckWritable(outputs...)); err != nil {
 		o.reports = nil
 		return config.Errorf("--out or --report: %w", err)
 	}
@@ -135,7 +135,7 @@ the plan to the same rules as the agent. Applying it twice writes nothing twice.
 			if err == nil {
 				env, err = a.open(cmd, "")
 			}
-			if err = errors.Join(err, options.checkPaths()); err != nil {
+			if err = errors.Join(err, options.checkPaths(args[0])); err != nil {
 				return a.conclude(cmd, options, report.Unstarted("apply", options.DryRun, err), err)
 			}
 			result, err := activity.Apply(cmd.Context(), env, p, args[0], options.DryRun)

@@ -72,6 +72,10 @@ func TestABadPlanWritesNothing(t *testing.T) {
 		w.write("plan.json", strings.Replace(good, c.old, c.new, 1))
 		w.has(w.run(c.exit, "apply", "plan.json").Stderr, c.want)
 	}
+	w.write("plan.json", good)
+	if w.has(w.run(2, "apply", "plan.json", "--report", "./plan.json").Stderr, "named twice"); w.read("plan.json") != good {
+		t.Error("the report replaced the plan")
+	}
 	w.has(w.run(2, "apply", "missing.json").Stderr, "missing.json")
 	w.noWrites()
 }

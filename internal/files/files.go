@@ -49,9 +49,24 @@ func createBeside(path string) (*os.File, error) {
 	return os.CreateTemp(filepath.Dir(path), ".tatara-*")
 }
 
-// CheckWritable says ahead of time why Write would fail on one of paths, or one would overwrite another.
-func CheckWritable(paths ...string) error {
+// CheckDistinct refuses paths of which two name the same file.
+func CheckDistinct(paths ...string) error {
 	seen := map[string]bool{}
+	for _, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		if seen[absolute] {
+			return fmt.Errorf("%s is named twice, and one use would overwrite the other", path)
+		}
+		seen[absolute] = true
+	}
+	return nil
+}
+
+// CheckWritable says ahead of time why Write would fail on one of paths.
+func CheckWritable(paths ...string) error {
 	for _, path := range paths {
 		absolute, err := filepath.Abs(path)
 		if err != nil {
@@ -61,10 +76,6 @@ func CheckWritable(paths ...string) error {
 		if path == "-" || filepath.Dir(absolute) == "/dev" || strings.HasSuffix(path, "/") || err == nil && !info.Mode().IsRegular() {
 			return fmt.Errorf("%q is not the name of an ordinary file", path)
 		}
-		if seen[absolute] {
-			return fmt.Errorf("%s is named twice, and one use would overwrite the other", path)
-		}
-		seen[absolute] = true
 		temp, err := createBeside(path)
 		if err == nil {
 			err = errors.Join(temp.Close(), os.Remove(temp.Name()))
