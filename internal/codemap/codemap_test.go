@@ -171,9 +171,9 @@ func TestInspect(t *testing.T) {
 
 func TestIntents(t *testing.T) {
 	for want, subjects := range map[intent][]string{
-		fix:     {"fix: lost rows", "fix(build): wrong order", `Revert "Cache it"`, "Prevent a race", "修复上传", "Исправлена загрузка", "Fix crash, add a test"},
+		fix:     {"fix: lost rows", "fix(build): wrong order", "Fix(build): order", "fmt: fix the padding", `Revert "Cache it"`, "Prevent a race", "修复上传", "Исправлена загрузка", "Fix crash, add a test"},
 		feature: {"Add a prefix option", "Use fixtures", "Debug output", ""},
-		chore:   {"Fix typo", "docs: fix the example", "Fix flaky test", "Fix compiler warnings", "Run gofmt", "ci(lint): fix"},
+		chore:   {"Fix typo", "docs: fix the example", "Fix flaky test", "Fix compiler warnings", "Run gofmt", "ci(lint): fix", "doc,test: fix it", "Docs：fix it", "deps: fix the pin"},
 	} {
 		for _, subject := range subjects {
 			if got := intentOf(subject); got != want {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"tatara/internal/naming"
 )
 
 // intent is what a commit's subject says of its purpose.
@@ -20,8 +22,6 @@ var (
 	choreWords = set(`typo typos spelling misspelling grammar wording whitespace indentation reformat gofmt gofumpt rustfmt prettier
 		clippy lint linter linters linting eslint flake8 pylint ruff mypy pyright typing errorprone prone grammatical codespell javadoc docstring docstrings
 		copyright readme changelog bump nit nits`)
-	// choreTypes start the subject of a chore, as in "docs: fix the example".
-	choreTypes = set(`doc docs style chore ci build test tests deps release format fmt`)
 	// choreObjects follow "fix" in the subject of a chore.
 	choreObjects = set(`test tests doc docs documentation comment comments warning warnings build ci formatting style imports flaky compiler compilation`)
 	fixWords     = set(`fix fixes fixed fixing bugfix hotfix bug bugs revert reverts reverted regression crash crashes panic panics segfault
@@ -36,9 +36,11 @@ func lowerWords(text string) []string {
 }
 
 func intentOf(subject string) intent {
+	subject = strings.ToLower(subject)
 	words := lowerWords(subject)
-	hasChoreType := len(words) > 0 && choreTypes[words[0]] && strings.Contains(subject, ":")
-	if hasChoreType || anyIn(words, choreWords) {
+	// The colon may come late, as in "doc,test: fix the example".
+	hasChorePrefix := len(words) > 0 && naming.IsChorePrefix(words[0]) && strings.ContainsAny(subject, ":：")
+	if hasChorePrefix || anyIn(words, choreWords) {
 		return chore
 	}
 	if i := slices.IndexFunc(words, func(word string) bool { return fixWords[word] }); i >= 0 {
@@ -47,8 +49,7 @@ func intentOf(subject string) intent {
 		}
 		return fix
 	}
-	lower := strings.ToLower(subject)
-	if slices.ContainsFunc(fixSigns, func(sign string) bool { return strings.Contains(lower, sign) }) {
+	if slices.ContainsFunc(fixSigns, func(sign string) bool { return strings.Contains(subject, sign) }) {
 		return fix
 	}
 	return feature
