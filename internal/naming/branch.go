@@ -6,7 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/gosimple/slug"
+	"github.com/gosimple/unidecode"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -41,10 +41,33 @@ func TaskBranch(name string) (string, error) {
 	return "", fmt.Errorf("task name %q leaves nothing to name a branch with: use letters or digits", name)
 }
 
+// FirstFree returns the first of name, name-2, name-3 and so on that isFree accepts. An error ends the search.
+func FirstFree(name string, isFree func(candidate string) (bool, error)) (string, error) {
+	candidate := name
+	for number := 2; ; number++ {
+		free, err := isFree(candidate)
+		if err != nil {
+			return "", err
+		}
+		if free {
+			return candidate, nil
+		}
+		candidate = fmt.Sprintf("%s-%d", name, number)
+	}
+}
+
+// slugSigns spells out two signs, keeps a word with an apostrophe whole, and parts words at any dash.
+var slugSigns = strings.NewReplacer("&", "and", "@", "at", `"`, "", "'", "", "’", "", "‒", "-", "–", "-", "—", "-", "―", "-")
+
 // slugOf transliterates text and cuts it at a word within limit characters.
 func slugOf(text string, limit int) string {
 	// NFKC first, so that one title gives one slug however its accents were typed.
-	words := strings.FieldsFunc(slug.Make(norm.NFKC.String(text)), func(r rune) bool { return r == '-' || r == '_' })
+	text = slugSigns.Replace(norm.NFKC.String(text))
+	// The first transliteration takes 10 ms to unpack its table, which most titles don't need.
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		text = unidecode.Unidecode(text)
+	}
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r > unicode.MaxASCII || !isWordRune(r) })
 	s := strings.Join(words, "-")
 	if len(s) <= limit {
 		return s
