@@ -35,11 +35,6 @@ func (a Activity) Command() string {
 
 type activities []Activity
 
-// HaveTranscripts reports whether any of the activities saves one.
-func (all activities) HaveTranscripts() bool {
-	return slices.ContainsFunc(all, func(a Activity) bool { return a.Transcript })
-}
-
 // job is an activity that has a schedule of its own.
 type job struct {
 	Activity

@@ -34,10 +34,10 @@ func UseActivities(all []Activity) {
 
 // chained are the activities for jobs that run a stand-in of tatara. They use all that a job can do.
 var chained = activities{
-	{Name: "brainstorm", Focus: true, Proves: true, Transcript: true},
+	{Name: "brainstorm", Focus: true, Proves: true},
 	{Name: "health-check", Focus: true, Proves: true},
-	{Name: "implement", Args: []string{"--approved"}, Edits: true, Transcript: true},
-	{Name: "follow-up", Before: "implement", Edits: true, Proves: true, Transcript: true},
+	{Name: "implement", Args: []string{"--approved"}, Edits: true},
+	{Name: "follow-up", Before: "implement", Edits: true, Proves: true},
 }
 
 func check(t *testing.T, err error) {

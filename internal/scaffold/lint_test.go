@@ -54,7 +54,7 @@ func TestActionlint(t *testing.T) {
 		succeed(t, execute(t, newCheckout(t, "", files...), nil, actionlint...))
 	})
 	t.Run("archive on Enterprise Server", func(t *testing.T) {
-		v := values{Activities: append(slices.Clone(scheduled[:1]), Activity{Name: "first", Before: scheduled[0].Name, Transcript: true}), SelfHosted: true, Source: Source{URL: "https://git.example/tatara.tar.gz", SHA256: strings.Repeat("a", 64)}}
+		v := values{Activities: append(slices.Clone(scheduled[:1]), Activity{Name: "first", Before: scheduled[0].Name}), SelfHosted: true, Source: Source{URL: "https://git.example/tatara.tar.gz", SHA256: strings.Repeat("a", 64)}}
 		succeed(t, execute(t, newCheckout(t, "", jobFiles(forge.GitHub, v)...), nil, actionlint...))
 	})
 	t.Run("manual", func(t *testing.T) {

@@ -97,7 +97,8 @@ func openCheckout(ctx context.Context, scheduled []Activity) (*checkout, error) 
 		return nil, err
 	}
 	return &checkout{root: root, kind: address.Kind, values: values{
-		Project: path.Base(address.Path), RepoURL: hosts.URL(address), Activities: scheduled,
+		// The name that runs with no file have used, so that the project keeps their dashboard and spending.
+		Project: address.Path, RepoURL: hosts.URL(address), Activities: scheduled,
 		SelfHosted: hosts.Root(address.Kind).Host != string(address.Kind)+".com",
 	}}, nil
 }

@@ -61,7 +61,7 @@ func TestInitWritesAtTheRoot(t *testing.T) {
 			}
 			cfg, err := config.Load(t.Context(), &pflag.FlagSet{}, "")
 			check(t, err)
-			if cfg.File == "" || len(cfg.Repos) != 1 || cfg.Repos[0].Path != c.path || cfg.Project != filepath.Base(c.path) {
+			if cfg.File == "" || len(cfg.Repos) != 1 || cfg.Repos[0].Path != c.path || cfg.Project != c.path {
 				t.Errorf("the settings load as %+v", cfg)
 			}
 			if again := initPinned(t); len(again.Written) > 0 || !slices.Equal(again.Kept, result.Written) {

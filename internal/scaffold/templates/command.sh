@@ -3,6 +3,6 @@ suffix=
 if [ "$activity" != "$TATARA_ACTIVITY" ]; then suffix="-$activity"; fi
 case "$activity" in
 <%- range .Activities %>
-  <% .Name %>) args=(<% .Command %><% if .Transcript %> ${transcripts:+--transcript "$transcripts/transcript$suffix.md"}<% end %>)<% if .Proves %>; export TATARA_PROVE="${TATARA_PROVE:-true}"<% end %> ;;
+  <% .Name %>) args=(<% .Command %> ${transcripts:+--transcript "$transcripts/transcript$suffix.md"})<% if .Proves %>; export TATARA_PROVE="${TATARA_PROVE:-true}"<% end %> ;;
 <%- end %>
 esac

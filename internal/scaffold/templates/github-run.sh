@@ -17,10 +17,8 @@ if [[ -n "$TATARA_AWS_ROLE$TATARA_GOOGLE_PROVIDER$TATARA_AZURE_CLIENT_ID" && "$H
   while sleep 60 && kill -0 $$; do renew_token || true; done &>/dev/null &
 fi
 unset ACTIONS_ID_TOKEN_REQUEST_URL ACTIONS_ID_TOKEN_REQUEST_TOKEN
-<%- if .Activities.HaveTranscripts %>
 transcripts=
 if [[ "$PRIVATE" = true && "$HALF" != preflight ]]; then transcripts="$job"; fi
-<%- end %>
 <% include "command.sh" . 0 %>
 args+=(--out "$job/plan$suffix.json")
 if [ "$HALF" = preflight ]; then args+=(--preflight); fi

@@ -1,5 +1,6 @@
 # tatara's settings. A key that is commented out shows its default.
 
+# The dashboard and the monthly spending go by this name, so keep it.
 project: <% quote .Project %>
 
 # Web or clone URLs, on GitHub and GitLab. OWNER/* means all of an owner's or group's.
