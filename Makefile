@@ -36,7 +36,7 @@ export TATARA_TEST_GITHUB_SCHEMA ?= $(abspath .tools/npm/node_modules/@octokit/g
 
 GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
-.PHONY: build test lint demo trial bench dist
+.PHONY: build test lint demo pictures trial bench dist
 
 build:
 	$(GO_BUILD) -o bin/tatara ./cmd/tatara
@@ -54,6 +54,10 @@ lint: $(GOLANGCI_LINT)
 
 demo: $(NPM_TOOLS)
 	@go run ./internal/dev/demo $(if $(filter 1,$(LIVE)),-live)
+
+# The manual's pictures. Needs chromium and pngquant; see docs/contributing.md.
+pictures: $(NPM_TOOLS)
+	@go run ./internal/dev/demo -pictures docs
 
 # Players call bin/trial too; see docs/trial.md.
 trial: $(NPM_TOOLS)

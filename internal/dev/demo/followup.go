@@ -24,11 +24,29 @@ func (d demo) followUp(repo *forges.Repo, change forges.Change) error {
 		return err
 	}
 	repo.SetChangeCI(change.Number, forges.Job{Name: "docs"})
-	say("CI is green. While tatara waits for the merge, a run calls no model.")
+	say("CI is green. While tatara waits for the merge, the scheduled job calls no model.")
 	if err := d.tatara("follow-up", "--prove"); err != nil {
+		return err
+	}
+	if err := d.tatara("implement", "--approved"); err != nil {
+		return err
+	}
+	if err := d.pictureReview(repo, change); err != nil {
 		return err
 	}
 	repo.Merge(change.Number, forges.Maintainer)
 	say("The maintainer merges it. The next scheduled run brings the dashboard up to date.")
 	return d.tatara("implement", "--approved")
+}
+
+// pictureReview saves the PR and the dashboard as they are while the PR waits for its merge.
+func (d demo) pictureReview(repo *forges.Repo, change forges.Change) error {
+	if err := d.picture("pull-request", changePage(change, repo.Remarks(change.Number))); err != nil {
+		return err
+	}
+	dashboard, err := d.dashboard()
+	if err != nil {
+		return err
+	}
+	return d.picture("dashboard", issuePage(dashboard))
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -22,11 +23,13 @@ import (
 )
 
 func main() {
-	live := flag.Bool("live", false, "use your own claude login in place of the scripted model")
+	var d demo
+	flag.BoolVar(&d.live, "live", false, "use your own claude login in place of the scripted model")
+	flag.StringVar(&d.pictures, "pictures", "", "save the manual's pictures in this `folder`")
 	flag.Parse()
 	// Ctrl-C reaches tatara too, whose exit then ends the demo with everything cleaned up.
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt)
-	if err := rig.WithBinary(func(binary string) error { return run(binary, *live) }); err != nil {
+	if err := rig.WithBinary(d.run); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
@@ -35,9 +38,11 @@ func main() {
 type demo struct {
 	*rig.Rig
 	live bool
+	// pictures is the folder for the manual's pictures, or empty for none.
+	pictures string
 }
 
-func run(binary string, live bool) error {
+func (d demo) run(binary string) error {
 	r, err := rig.Start(binary, forges.Options{NoSchema: true}, forges.Options{NoSchema: true})
 	if err != nil {
 		return err
@@ -46,12 +51,12 @@ func run(binary string, live bool) error {
 	if err := stock(r); err != nil {
 		return err
 	}
-	d := demo{r, live}
+	d.Rig = r
 	d.introduce()
 	if err := d.tatara("context"); err != nil {
 		return err
 	}
-	if !live {
+	if !d.live {
 		r.Model.Play(repeatScript()...)
 		if err := d.tatara("health-check"); err != nil {
 			return err
@@ -65,19 +70,28 @@ func run(binary string, live bool) error {
 		return i.Closed || isDashboard(i)
 	})
 	for _, issue := range filed {
-		show(fmt.Sprintf("%s#%d  %s", issue.Repo, issue.Number, issue.Title), issue.Body)
+		showIssue(issue, issue.Body)
 	}
 	if len(filed) > 0 {
 		if err := d.implement(filed); err != nil {
 			return err
 		}
 	}
-	for _, issue := range d.GitHub.IssuesBy(rig.Bot) {
-		if isDashboard(issue) {
-			show(fmt.Sprintf("%s#%d  %s", issue.Repo, issue.Number, issue.Title), plainPage.Replace(issue.Body))
-		}
+	dashboard, err := d.dashboard()
+	if err != nil {
+		return err
 	}
+	showIssue(dashboard, plainPage.Replace(dashboard.Body))
 	return d.tatara("status", "--since", "30d")
+}
+
+func (d demo) dashboard() (forges.Issue, error) {
+	issues := d.GitHub.IssuesBy(rig.Bot)
+	at := slices.IndexFunc(issues, isDashboard)
+	if at < 0 {
+		return forges.Issue{}, errors.New("tatara made no dashboard")
+	}
+	return issues[at], nil
 }
 
 func isDashboard(issue forges.Issue) bool {
@@ -109,7 +123,8 @@ func (d demo) implement(filed []forges.Issue) error {
 		repo = d.GitLab.Repo(issue.Repo)
 	}
 	if err := agent.CheckSandbox(context.Background(), d.Env); err != nil {
-		if say("This machine has no sandbox for the agent's shell (" + err.Error() + ")."); d.live {
+		say("This machine has no sandbox for the agent's shell (" + err.Error() + ").")
+		if d.live {
 			return nil
 		}
 		say("The script is fixed and the tokens are dummies, so the demo goes on without one.")
@@ -122,6 +137,9 @@ func (d demo) implement(filed []forges.Issue) error {
 	}
 	repo.Label(issue.Number, forges.Maintainer, marker.ApprovedLabel)
 	say(step + ".")
+	if err := d.picture("proposal", issuePage(repo.Issue(issue.Number))); err != nil {
+		return err
+	}
 	d.Model.Play(implementScript())
 	if err := d.tatara("implement", "--approved"); err != nil {
 		return err
@@ -144,6 +162,10 @@ func (d demo) tatara(args ...string) error {
 
 func say(text string) {
 	fmt.Println("\n" + lipgloss.NewStyle().Foreground(lipgloss.Color("5")).Width(79).Render(text))
+}
+
+func showIssue(issue forges.Issue, body string) {
+	show(fmt.Sprintf("%s#%d  %s", issue.Repo, issue.Number, issue.Title), body)
 }
 
 // show prints an issue or a PR as the forge now holds it, with its links' addresses left out.

@@ -29,7 +29,9 @@ func stock(r *rig.Rig) error {
 		return repo
 	}
 	daysAgo := func(n int) time.Time { return time.Now().AddDate(0, 0, -n) }
-	api, web, dns := add(r.GitHub, "acme/api"), add(r.GitHub, "acme/web"), add(r.GitLab, "acme/infra/dns")
+	api := add(r.GitHub, "acme/api")
+	web := add(r.GitHub, "acme/web")
+	dns := add(r.GitLab, "acme/infra/dns")
 
 	api.AddIssue(forges.Issue{Title: "Move the order service to gRPC", Labels: []string{marker.ProposalLabel}, Author: rig.Bot,
 		CreatedAt: daysAgo(90), Reason: forges.NotPlanned, Comments: []forges.Comment{{Body: "Our clients are browsers. JSON stays."}}})

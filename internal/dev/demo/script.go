@@ -65,7 +65,8 @@ func brainstormScript() []model.Script {
 		{"acme/infra/dns", "sync.sh", "sync.sh:6 runs curl with no limit while it holds the lock."},
 	} {
 		question := "In " + scout.repo + ", can an outbound call wait forever?"
-		dispatches, reports = append(dispatches, model.Dispatch("scout", question)), append(reports, scout.report)
+		dispatches = append(dispatches, model.Dispatch("scout", question))
+		reports = append(reports, scout.report)
 		scripts = append(scripts, model.Agent(question,
 			model.Call("checkout_repo", model.Input{"repo": scout.repo}),
 			model.From(func(r model.Request) model.Step {
