@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -142,16 +141,13 @@ func judge(repo *survey.Repo, rights forge.Rights) []report.Check {
 	var findings []report.Check
 	allowed, untold := []string{"read"}, []string{}
 	for _, need := range []struct {
-		right          forge.Right
-		verb, result   string
-		verdict        report.Verdict
-		github, gitlab string
+		right        forge.Right
+		verb, result string
+		verdict      report.Verdict
 	}{
-		{rights.FileIssues, "file issues", "", report.Fail, "give the token Issues: write", "give the token the api scope"},
-		{rights.Label, "label", ", so proposals get no labels and are known only by their marker", report.Warn,
-			"give the account the Write role", "give the account the Reporter role or higher"},
-		{rights.Push, "push", ", so implement would fail", report.Warn,
-			"give the token Contents: write and Pull requests: write", "give the account the Developer role"},
+		{rights.FileIssues, "file issues", "", report.Fail},
+		{rights.Label, "label", ", so proposals get no labels and are known only by their marker", report.Warn},
+		{rights.Push, "push", ", so implement would fail", report.Warn},
 	} {
 		switch need.right {
 		case forge.Allowed:
@@ -159,11 +155,7 @@ func judge(repo *survey.Repo, rights forge.Rights) []report.Check {
 		case forge.Untold:
 			untold = append(untold, need.verb)
 		case forge.Denied:
-			fix := need.github
-			if repo.Repo.Kind == forge.GitLab {
-				fix = need.gitlab
-			}
-			findings = append(findings, report.Check{Verdict: need.verdict, Detail: "the token may not " + need.verb + need.result, Fix: cmp.Or(rights.Advice, fix)})
+			findings = append(findings, report.Check{Verdict: need.verdict, Detail: "the token may not " + need.verb + need.result, Fix: rights.Advice})
 		}
 	}
 	detail := "the token may " + strings.Join(allowed, ", ")

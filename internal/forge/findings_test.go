@@ -71,7 +71,7 @@ func TestAnAdvisoryIsCutToItsLimits(t *testing.T) {
 
 func TestAnIssueThatIsNotConfidentialIsAnError(t *testing.T) {
 	f := start(t, forge.GitLab)
-	f.always(forges.Fault{Status: http.StatusCreated, Body: `{"iid":1,"web_url":"the-issue","confidential":false}`})
+	f.always(forges.Fault{Status: http.StatusCreated, Body: `{"id":70,"iid":1,"web_url":"the-issue","confidential":false}`})
 	_, err := f.FilePrivately(f.Context(), forge.Repo{Path: "acme/api"}, "A path escapes", "The details", nil)
 	f.fails(err, nil, "the-issue", "by hand")
 }

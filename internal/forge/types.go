@@ -232,7 +232,7 @@ type Rights struct {
 	FileIssues Right
 	Label      Right
 	Push       Right
-	// Advice says how to get what is denied, when the adapter knows the cause (a missing scope, say).
+	// Advice says how to get those of the three that are denied.
 	Advice string
 
 	// FilePrivately is the right to call the method of that name. Unless it is Allowed, PrivateAdvice names what it takes.

@@ -36,21 +36,24 @@ func explained(checks []check, verdict forge.CIStatus) forge.CI {
 // It lists the jobs of the failed runs that count, and any other run as a single check.
 func (c *Client) actionsChecks(ctx context.Context, head commitRef) ([]check, error) {
 	owner, name := split(head.path)
-	runs, err := allPages(func(page gh.ListOptions) ([]*gh.WorkflowRun, *gh.Response, error) {
-		found, resp, err := c.rest.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, &gh.ListWorkflowRunsOptions{HeadSHA: head.oid, ListOptions: page})
+	runs, err := batch.Pages(func(page int) ([]*gh.WorkflowRun, int, error) {
+		options := &gh.ListWorkflowRunsOptions{HeadSHA: head.oid, ListOptions: fullPage(page)}
+		found, resp, err := c.rest.Actions.ListRepositoryWorkflowRuns(ctx, owner, name, options)
 		if err != nil {
-			return nil, nil, err
+			return nil, 0, err
 		}
-		return found.WorkflowRuns, resp, nil
+		return found.WorkflowRuns, resp.NextPage, nil
 	})
 	var checks []check
 	seen := map[workflowRun]bool{}
 	for _, run := range runs {
 		whole := check{Name: run.GetName(), Conclusion: strings.ToUpper(run.GetConclusion())}
 		from := &whole.CheckSuite.WorkflowRun
-		from.Event, from.Workflow.Name = run.GetEvent(), run.GetName()
+		from.Event = run.GetEvent()
+		from.Workflow.Name = run.GetName()
 		// Runs come newest first.
-		whole.superseded, seen[*from] = seen[*from], true
+		whole.superseded = seen[*from]
+		seen[*from] = true
 		if whole.superseded || !aboutCommit(from.Event) || whole.status() != forge.CIFailure {
 			checks = append(checks, whole)
 			continue
@@ -66,10 +69,11 @@ func (c *Client) actionsChecks(ctx context.Context, head commitRef) ([]check, er
 
 func (c *Client) actionsJobs(ctx context.Context, path string, runID int64, run check) ([]check, error) {
 	owner, name := split(path)
-	return allPages(func(page gh.ListOptions) ([]check, *gh.Response, error) {
-		found, resp, err := c.rest.Actions.ListWorkflowJobs(ctx, owner, name, runID, &gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: page})
+	return batch.Pages(func(page int) ([]check, int, error) {
+		options := &gh.ListWorkflowJobsOptions{Filter: "latest", ListOptions: fullPage(page)}
+		found, resp, err := c.rest.Actions.ListWorkflowJobs(ctx, owner, name, runID, options)
 		if err != nil {
-			return nil, nil, err
+			return nil, 0, err
 		}
 		var checks []check
 		for _, job := range found.Jobs {
@@ -78,19 +82,10 @@ func (c *Client) actionsJobs(ctx context.Context, path string, runID int64, run 
 				DetailsURL: job.GetHTMLURL(), CheckSuite: run.CheckSuite,
 			})
 		}
-		return checks, resp, nil
+		return checks, resp.NextPage, nil
 	})
 }
 
-func allPages[T any](read func(gh.ListOptions) ([]T, *gh.Response, error)) ([]T, error) {
-	var all []T
-	for page := 1; ; page++ {
-		items, resp, err := read(gh.ListOptions{Page: page, PerPage: batch.PageSize})
-		if err != nil {
-			return nil, err
-		}
-		if all = append(all, items...); resp.NextPage <= page {
-			return all, nil
-		}
-	}
+func fullPage(page int) gh.ListOptions {
+	return gh.ListOptions{Page: max(page, 1), PerPage: batch.PageSize}
 }

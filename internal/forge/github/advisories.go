@@ -10,6 +10,7 @@ import (
 	"tatara/internal/fault"
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
 )
 
@@ -17,15 +18,6 @@ import (
 const (
 	maxSummary     = 1024
 	maxDescription = 65535
-)
-
-// What a token needs in order to draft an advisory.
-const (
-	needsPermission = `give the App or fine-grained token the permission "Repository security advisories: write"`
-	needsOtherToken = `the Actions token can't draft security advisories: use an App or a fine-grained token with "Repository security advisories: write"`
-	needsRole       = "drafting a security advisory takes an admin of the repository or a security manager of its organisation"
-	needsScope      = "give the token the repo or repository_advisories:write scope"
-	needsAPI        = "GitHub serves no security advisories for this repository; Enterprise Server and private repositories may have none"
 )
 
 // FilePrivately implements forge.Writer. The client library has no call for it.
@@ -43,38 +35,38 @@ func (c *Client) FilePrivately(ctx context.Context, repo forge.Repo, title, body
 	case failure == nil:
 		return advisoryAsIssue(&made), nil
 	case fault.Of(err) == fault.Final && (transport.Refusal(err, http.StatusForbidden, "") || transport.Refusal(err, http.StatusNotFound, "")):
-		return forge.Issue{}, fmt.Errorf("%w; %s", failure, c.advisoryAdvice())
+		return forge.Issue{}, fmt.Errorf("%w; %s", failure, c.advisoryDoubt().Advice())
 	}
 	return forge.Issue{}, failure
 }
 
-func (c *Client) advisoryAdvice() string {
+// advisoryDoubt is what the token most likely lacks if GitHub refuses it an advisory.
+func (c *Client) advisoryDoubt() rights.Lack {
 	if c.hasPermissions() {
-		return needsPermission
+		return rights.AdvisoryPermissionUntold
 	}
-	return needsRole
+	return rights.AdvisoryRoleUntold
 }
 
 // PrivatelyFiled implements forge.Reader.
 func (c *Client) PrivatelyFiled(ctx context.Context, repo forge.Repo, bot forge.Bot) ([]forge.Issue, error) {
 	owner, name := split(repo.Path)
-	options := &gh.ListRepositorySecurityAdvisoriesOptions{ListCursorOptions: gh.ListCursorOptions{PerPage: batch.PageSize}, Direction: "desc"}
-	var filed []forge.Issue
-	for {
+	advisories, err := batch.Pages(func(after string) ([]*gh.SecurityAdvisory, string, error) {
+		page := gh.ListCursorOptions{PerPage: batch.PageSize, After: after}
+		options := &gh.ListRepositorySecurityAdvisoriesOptions{ListCursorOptions: page, Direction: "desc"}
 		advisories, resp, err := c.rest.SecurityAdvisories.ListRepositorySecurityAdvisories(ctx, owner, name, options)
 		if err != nil {
-			return nil, transport.Describe(err, "listing the security advisories of %s", repo.Path)
+			return nil, "", err
 		}
-		for _, advisory := range advisories {
-			if bot.Is(advisory.GetAuthor().GetLogin()) {
-				filed = append(filed, advisoryAsIssue(advisory))
-			}
+		return advisories, resp.After, nil
+	})
+	var filed []forge.Issue
+	for _, advisory := range advisories {
+		if bot.Is(advisory.GetAuthor().GetLogin()) {
+			filed = append(filed, advisoryAsIssue(advisory))
 		}
-		if resp.After == "" || resp.After == options.After {
-			return filed, nil
-		}
-		options.After = resp.After
 	}
+	return filed, transport.Describe(err, "listing the security advisories of %s", repo.Path)
 }
 
 func advisoryAsIssue(a *gh.SecurityAdvisory) forge.Issue {
@@ -85,39 +77,39 @@ func advisoryAsIssue(a *gh.SecurityAdvisory) forge.Issue {
 	}
 }
 
-// mayDraftAdvisories returns the right and, unless it is allowed, what it takes.
-func (c *Client) mayDraftAdvisories(ctx context.Context, repo *gh.Repository, t token) (forge.Right, string) {
+// advisoryLack returns what keeps the token from drafting an advisory, or the zero Lack if nothing does.
+func (c *Client) advisoryLack(ctx context.Context, repo *gh.Repository, t token) rights.Lack {
 	switch {
-	case repo.GetArchived():
-		return forge.Denied, "the repository is archived"
 	case t.login == actionsLogin:
-		return forge.Denied, needsOtherToken
+		return rights.AdvisoryToken
 	case t.classic && !t.has("repo") && !t.has("repository_advisories:write"):
-		return forge.Denied, needsScope
+		return rights.AdvisoryScope
 	}
+	owner, name := split(repo.GetFullName())
+	justOne := &gh.ListRepositorySecurityAdvisoriesOptions{ListCursorOptions: gh.ListCursorOptions{PerPage: 1}}
 	role := forge.Allowed
 	if !t.isApp() && !repo.GetPermissions()["admin"] {
 		// Only its owners and security managers may list an organisation's advisories.
-		owner, _ := split(repo.GetFullName())
-		role = c.mayList(ctx, "orgs/"+owner+"/security-advisories")
+		role = mayList(c.rest.SecurityAdvisories.ListRepositorySecurityAdvisoriesForOrg(ctx, owner, justOne))
 	}
 	if role == forge.Denied {
-		return forge.Denied, needsRole
+		return rights.AdvisoryRole
 	}
-	served := c.mayList(ctx, "repos/"+repo.GetFullName()+"/security-advisories")
+	served := mayList(c.rest.SecurityAdvisories.ListRepositorySecurityAdvisories(ctx, owner, name, justOne))
 	switch {
 	case served == forge.Denied && t.classic:
-		return forge.Denied, needsAPI
+		return rights.AdvisoryAPI
 	case served == forge.Denied:
-		return forge.Denied, needsPermission + ", unless " + needsAPI
+		return rights.AdvisoryPermission
 	case t.classic && role == forge.Allowed && served == forge.Allowed:
-		return forge.Allowed, ""
+		return rights.Lack{}
 	}
-	return forge.Untold, c.advisoryAdvice()
+	return c.advisoryDoubt()
 }
 
-func (c *Client) mayList(ctx context.Context, path string) forge.Right {
-	switch err := c.send(ctx, http.MethodGet, path+"?per_page=1", nil, nil); {
+// mayList judges by how a request for a list of advisories went.
+func mayList(_ []*gh.SecurityAdvisory, _ *gh.Response, err error) forge.Right {
+	switch {
 	case err == nil:
 		return forge.Allowed
 	case fault.Of(err) == fault.Final:

@@ -3,10 +3,7 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -110,28 +107,26 @@ func (c *Client) ChangesMentioning(ctx context.Context, repo forge.Repo, number 
 // ChangesBy reads REST's list of issues. It includes pull requests, and is the
 // only list of them that can be filtered by author without the search index.
 func (c *Client) ChangesBy(ctx context.Context, repo forge.Repo, login string, since time.Time) ([]forge.Change, error) {
-	query := url.Values{
-		"creator": {login}, "state": {"all"}, "sort": {"created"}, "direction": {"desc"}, "per_page": {strconv.Itoa(batch.PageSize)},
-	}
+	owner, name := split(repo.Path)
+	tooOld := func(item *gh.Issue) bool { return item.GetCreatedAt().Before(since) }
+	items, err := batch.Pages(func(page int) ([]*gh.Issue, int, error) {
+		options := &gh.IssueListByRepoOptions{Creator: login, State: "all", Sort: "created", Direction: "desc", ListOptions: fullPage(page)}
+		items, resp, err := c.rest.Issues.ListByRepo(ctx, owner, name, options)
+		if err != nil {
+			return nil, 0, err
+		}
+		if end := slices.IndexFunc(items, tooOld); end >= 0 {
+			return items[:end], 0, nil
+		}
+		return items, resp.NextPage, nil
+	})
 	var changes []forge.Change
-	for page := 1; ; page++ {
-		query.Set("page", strconv.Itoa(page))
-		var items []gh.Issue
-		if err := c.send(ctx, http.MethodGet, "repos/"+repo.Path+"/issues?"+query.Encode(), nil, &items); err != nil {
-			return nil, transport.Describe(err, "listing the pull requests of %s", repo.Path)
-		}
-		for _, item := range items {
-			if item.GetCreatedAt().Before(since) {
-				return changes, nil
-			}
-			if item.IsPullRequest() && strings.EqualFold(item.GetUser().GetLogin(), login) {
-				changes = append(changes, listedChange(&item))
-			}
-		}
-		if len(items) < batch.PageSize {
-			return changes, nil
+	for _, item := range items {
+		if strings.EqualFold(item.GetUser().GetLogin(), login) && item.IsPullRequest() {
+			changes = append(changes, listedChange(item))
 		}
 	}
+	return changes, transport.Describe(err, "listing the pull requests of %s", repo.Path)
 }
 
 func listedChange(item *gh.Issue) forge.Change {

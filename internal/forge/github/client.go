@@ -38,7 +38,8 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	host.Kind, host.URL = forge.GitHub, root.String()
+	host.Kind = forge.GitHub
+	host.URL = root.String()
 	api := apiRoot(root)
 	policy := transport.New(transport.Config{
 		API: api, Token: host.Token, WriteGap: time.Second, QueryTime: time.Minute, Clock: clock, OnWait: host.OnWait,
@@ -60,6 +61,7 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	return c, nil
 }
 
+// send makes a call that the library lacks, or whose reply has a field that the library drops.
 func (c *Client) send(ctx context.Context, method, path string, body, reply any) error {
 	req, err := c.rest.NewRequest(method, path, body)
 	if err == nil {

@@ -45,7 +45,7 @@ func (e edition) filtersBy(author string) bool {
 // oldestServer brought closedByPullRequestsReferences, the newest field that tatara asks for.
 const oldestServer = "3.16"
 
-// Release implements forge.Reader.
+// Release implements forge.Reader. The library drops the version from this reply.
 func (c *Client) Release(ctx context.Context) (forge.Release, error) {
 	if c.edition != enterpriseServer {
 		return forge.Release{Product: "GitHub"}, nil

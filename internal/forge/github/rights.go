@@ -13,6 +13,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
 )
 
@@ -102,14 +103,15 @@ func (c *Client) Rights(ctx context.Context, repo forge.Repo) (forge.Rights, err
 	if err != nil {
 		return forge.Rights{}, err
 	}
-	rights := batch.NewGrant(t.classic, found.GetArchived(), found.GetHasIssues())
 	scoped := t.has("repo") || t.has("public_repo") && !found.GetPrivate()
-	if t.classic && !scoped {
-		rights.Deny("give the token the repo scope (public_repo is enough for a public repository)", &rights.FileIssues, &rights.Label, &rights.Push)
+	var lacks rights.Lacks
+	lacks.Add(found.GetArchived(), rights.Archived)
+	lacks.Add(!found.GetHasIssues(), rights.GitHubIssuesOff)
+	lacks.Add(!t.classic, rights.GitHubScopesUntold)
+	lacks.Add(t.classic && !scoped, rights.RepoScope)
+	lacks.Add(!t.isApp() && !found.GetPermissions()["push"], rights.WriteRole)
+	if !found.GetArchived() {
+		lacks = append(lacks, c.advisoryLack(ctx, found, t))
 	}
-	if !t.isApp() && !found.GetPermissions()["push"] {
-		rights.Deny("give the token's account the Write role: without it GitHub drops the labels of a new issue", &rights.Label, &rights.Push)
-	}
-	rights.FilePrivately, rights.PrivateAdvice = c.mayDraftAdvisories(ctx, found, t)
-	return rights.Rights, nil
+	return lacks.Rights(), nil
 }

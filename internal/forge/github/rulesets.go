@@ -108,6 +108,7 @@ func (c *Client) CommitRules(ctx context.Context, repo forge.Repo, branch string
 }
 
 // mayBypass asks REST, since GraphQL shows who may bypass a ruleset only to those who can edit it.
+// The library drops that field from the reply.
 func (c *Client) mayBypass(ctx context.Context, repo forge.Repo, id int64) (bool, error) {
 	var set struct {
 		Bypass string `json:"current_user_can_bypass"`

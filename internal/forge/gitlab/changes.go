@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
-	"strconv"
+	"slices"
 	"strings"
 	"time"
+
+	gl "gitlab.com/gitlab-org/api/client-go"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -71,31 +72,14 @@ func changesPage(p *project, errs gql.Errors) batch.Page[forge.Change] {
 	})
 }
 
-type restMergeRequest struct {
-	IID                            int
-	Title, Description, State, SHA string
-	Draft                          bool
-	Author                         user
-	References                     struct{ Full string }
-	Reviewers                      []user
-	Labels                         []string
-	SourceBranch                   string    `json:"source_branch"`
-	SourceProjectID                int64     `json:"source_project_id"`
-	ProjectID                      int64     `json:"project_id"`
-	WebURL                         string    `json:"web_url"`
-	CreatedAt                      time.Time `json:"created_at"`
-	ClosedAt                       time.Time `json:"closed_at"`
-	MergedAt                       time.Time `json:"merged_at"`
-}
-
-func (m restMergeRequest) convert() forge.Change {
+func convertChange(m gl.BasicMergeRequest) forge.Change {
 	change := forge.Change{
-		Number: m.IID, Title: m.Title, Body: m.Description, URL: m.WebURL, Author: m.Author.login(),
-		State: changeState(m.State), Draft: m.Draft, Head: m.SHA, CreatedAt: m.CreatedAt,
+		Number: int(m.IID), Title: m.Title, Body: m.Description, URL: m.WebURL, Author: loginOf(valueOf(m.Author).Username),
+		State: changeState(m.State), Draft: m.Draft, Head: m.SHA, CreatedAt: valueOf(m.CreatedAt),
 		Branch: m.SourceBranch, Fork: m.SourceProjectID != m.ProjectID, Labels: append([]string(nil), m.Labels...),
 	}
 	if change.State != forge.ChangeOpen {
-		change.ClosedAt = cmp.Or(m.MergedAt, m.ClosedAt)
+		change.ClosedAt = valueOf(cmp.Or(m.MergedAt, m.ClosedAt))
 	}
 	return change
 }
@@ -111,49 +95,61 @@ func changeState(state string) forge.ChangeState {
 	return forge.ChangeOpen
 }
 
-func changeRoute(path string, number int) string {
-	return projectRoute(path) + "/merge_requests/" + strconv.Itoa(number)
-}
-
 // Change implements forge.Reader.
 func (c *Client) Change(ctx context.Context, repo forge.Repo, number int) (forge.Change, error) {
-	var found restMergeRequest
-	if err := c.get(ctx, changeRoute(repo.Path, number), &found); err != nil {
+	found, err := c.restChange(ctx, repo, int64(number))
+	if err != nil {
 		return forge.Change{}, transport.Describe(err, "reading %s!%d", repo.Path, number)
 	}
-	return found.convert(), nil
+	return convertChange(found.BasicMergeRequest), nil
+}
+
+func (c *Client) restChange(ctx context.Context, repo forge.Repo, number int64) (gl.MergeRequest, error) {
+	return decoding(func() (gl.MergeRequest, error) {
+		return one(c.rest.MergeRequests.GetMergeRequest(repo.Path, number, nil, gl.WithContext(ctx)))
+	})
 }
 
 // ChangesBy implements forge.Reader.
 func (c *Client) ChangesBy(ctx context.Context, repo forge.Repo, login string, since time.Time) ([]forge.Change, error) {
-	query := url.Values{"author_username": {login}, "state": {"all"}}
+	options := gl.ListProjectMergeRequestsOptions{AuthorUsername: &login}
 	if !since.IsZero() {
-		query.Set("created_after", since.UTC().Format(time.RFC3339))
+		options.CreatedAfter = new(since.UTC())
 	}
-	return c.listChanges(ctx, repo, projectRoute(repo.Path)+"/merge_requests", query, func(m restMergeRequest) bool {
-		return forge.Bot{login}.Is(m.Author.login())
-	})
+	changes, err := c.listChanges(ctx, repo, options)
+	return slices.DeleteFunc(changes, func(change forge.Change) bool { return !forge.Bot{login}.Is(change.Author) }), err
 }
 
 // ChangesFrom implements forge.Reader.
 func (c *Client) ChangesFrom(ctx context.Context, repo forge.Repo, branch string) ([]forge.Change, error) {
-	query := url.Values{"source_branch": {branch}, "state": {"all"}}
-	return c.listChanges(ctx, repo, projectRoute(repo.Path)+"/merge_requests", query, func(m restMergeRequest) bool { return m.SourceBranch == branch })
+	changes, err := c.listChanges(ctx, repo, gl.ListProjectMergeRequestsOptions{SourceBranch: &branch})
+	return slices.DeleteFunc(changes, func(change forge.Change) bool { return change.Branch != branch }), err
+}
+
+// listChanges lists merge requests in any state.
+func (c *Client) listChanges(ctx context.Context, repo forge.Repo, options gl.ListProjectMergeRequestsOptions) ([]forge.Change, error) {
+	options.State = new("all")
+	found, err := list(0, func(page gl.ListOptions) ([]*gl.BasicMergeRequest, *gl.Response, error) {
+		options.ListOptions = page
+		return c.rest.MergeRequests.ListProjectMergeRequests(repo.Path, &options, gl.WithContext(ctx))
+	})
+	var changes []forge.Change
+	for _, m := range found {
+		changes = append(changes, convertChange(m))
+	}
+	return changes, transport.Describe(err, "listing the merge requests of %s", repo.Path)
 }
 
 // ChangesMentioning implements forge.Reader. GitLab lists those of other projects too.
 func (c *Client) ChangesMentioning(ctx context.Context, repo forge.Repo, number int) ([]forge.Change, error) {
-	return c.listChanges(ctx, repo, issueRoute(repo.Path, number)+"/related_merge_requests", url.Values{}, func(m restMergeRequest) bool {
-		return strings.HasPrefix(m.References.Full, repo.Path+"!")
+	found, err := list(0, func(page gl.ListOptions) ([]*gl.BasicMergeRequest, *gl.Response, error) {
+		options := &gl.ListMergeRequestsRelatedToIssueOptions{ListOptions: page}
+		return c.rest.Issues.ListMergeRequestsRelatedToIssue(repo.Path, int64(number), options, gl.WithContext(ctx))
 	})
-}
-
-func (c *Client) listChanges(ctx context.Context, repo forge.Repo, route string, query url.Values, keep func(restMergeRequest) bool) ([]forge.Change, error) {
-	found, err := list[restMergeRequest](ctx, c, route, query, 0)
 	var changes []forge.Change
 	for _, m := range found {
-		if keep(m) {
-			changes = append(changes, m.convert())
+		if strings.HasPrefix(valueOf(m.References).Full, repo.Path+"!") {
+			changes = append(changes, convertChange(m))
 		}
 	}
 	return changes, transport.Describe(err, "listing the merge requests of %s", repo.Path)

@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"context"
-	"net/url"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
 
@@ -22,21 +21,23 @@ func (c *Client) FilePrivately(ctx context.Context, repo forge.Repo, title, body
 	if !made.Confidential {
 		return forge.Issue{}, fault.Final.Errorf("GitLab did not make %s confidential: do that by hand now", made.WebURL)
 	}
-	return made.convert(), nil
+	return convertIssue(made), nil
 }
 
 // PrivatelyFiled implements forge.Reader.
 func (c *Client) PrivatelyFiled(ctx context.Context, repo forge.Repo, bot forge.Bot) ([]forge.Issue, error) {
 	var filed []forge.Issue
 	for _, login := range bot {
-		query := url.Values{"confidential": {"true"}, "author_username": {login}}
-		found, err := list[restIssue](ctx, c, projectRoute(repo.Path)+"/issues", query, 0)
+		found, err := list(0, func(page gl.ListOptions) ([]*gl.Issue, *gl.Response, error) {
+			options := &gl.ListProjectIssuesOptions{ListOptions: page, Confidential: new(true), AuthorUsername: &login}
+			return c.rest.Issues.ListProjectIssues(repo.Path, options, gl.WithContext(ctx))
+		})
 		if err != nil {
 			return nil, transport.Describe(err, "listing the confidential issues of %s", repo.Path)
 		}
 		for _, issue := range found {
-			if bot.Is(issue.Author.login()) {
-				filed = append(filed, issue.convert())
+			if converted := convertIssue(issue); bot.Is(converted.Author) {
+				filed = append(filed, converted)
 			}
 		}
 	}

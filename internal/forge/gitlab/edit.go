@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
@@ -37,15 +36,22 @@ func (c *Client) RemoveLabel(ctx context.Context, repo forge.Repo, number int, l
 	return transport.Describe(err, "taking the label %s off %s#%d", label, repo.Path, number)
 }
 
-func (c *Client) updateIssue(ctx context.Context, repo forge.Repo, number int, options *gl.UpdateIssueOptions) (restIssue, error) {
-	var changed restIssue
-	_, err := c.send(ctx, http.MethodPut, issueRoute(repo.Path, number), options, &changed)
+func (c *Client) updateIssue(ctx context.Context, repo forge.Repo, number int, options *gl.UpdateIssueOptions) (gl.Issue, error) {
+	changed, err := decoding(func() (gl.Issue, error) {
+		return one(c.rest.Issues.UpdateIssue(repo.Path, int64(number), options, gl.WithContext(ctx)))
+	})
 	return changed, transport.Confirm(err, changed.IID != 0)
 }
 
 // EditChangeBody implements forge.Editor.
 func (c *Client) EditChangeBody(ctx context.Context, repo forge.Repo, number int, body string) error {
-	var changed restMergeRequest
-	_, err := c.send(ctx, http.MethodPut, changeRoute(repo.Path, number), &gl.UpdateMergeRequestOptions{Description: &body}, &changed)
-	return transport.Describe(transport.Confirm(err, changed.IID != 0), "editing %s!%d", repo.Path, number)
+	err := c.updateChange(ctx, repo, number, &gl.UpdateMergeRequestOptions{Description: &body})
+	return transport.Describe(err, "editing %s!%d", repo.Path, number)
+}
+
+func (c *Client) updateChange(ctx context.Context, repo forge.Repo, number int, options *gl.UpdateMergeRequestOptions) error {
+	changed, err := decoding(func() (gl.MergeRequest, error) {
+		return one(c.rest.MergeRequests.UpdateMergeRequest(repo.Path, int64(number), options, gl.WithContext(ctx)))
+	})
+	return transport.Confirm(err, changed.IID != 0)
 }

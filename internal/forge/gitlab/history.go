@@ -3,8 +3,9 @@ package gitlab
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"time"
+
+	gl "gitlab.com/gitlab-org/api/client-go"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -24,50 +25,65 @@ func (c *Client) history(ctx context.Context, ref forge.IssueRef) (forge.History
 	if err != nil {
 		return forge.History{}, err
 	}
-	route := issueRoute(ref.Path, ref.Number)
-	labelEvents, err := list[resourceEvent](ctx, c, route+"/resource_label_events", url.Values{}, 0)
-	if err != nil {
-		return forge.History{}, err
-	}
-	stateEvents, err := list[resourceEvent](ctx, c, route+"/resource_state_events", url.Values{}, 0)
-	if err != nil {
-		return forge.History{}, err
-	}
-	closers, err := list[restMergeRequest](ctx, c, route+"/closed_by", url.Values{}, 0)
-	if err != nil {
-		return forge.History{}, err
-	}
 	history := forge.History{Edits: edits}
-	for _, event := range labelEvents {
-		// A deleted label is null.
-		if event.Action == "add" && event.Label.Name != "" {
-			history.Labellings = append(history.Labellings, forge.Labelling{Event: event.convert(), Label: event.Label.Name})
-		}
+	if history.Labellings, err = c.labellings(ctx, ref); err != nil {
+		return forge.History{}, err
 	}
-	for _, event := range stateEvents {
-		if event.State == "reopened" {
-			history.Reopenings = append(history.Reopenings, event.convert())
-		}
+	if history.Reopenings, err = c.reopenings(ctx, ref); err != nil {
+		return forge.History{}, err
 	}
-	for _, closer := range closers {
-		if change := closer.convert(); change.State == forge.ChangeOpen {
-			history.Closers = append(history.Closers, change)
-		}
+	if history.Closers, err = c.openClosers(ctx, ref); err != nil {
+		return forge.History{}, err
 	}
 	return history, nil
 }
 
-// resourceEvent is a change to an issue's labels, which has an Action, or to its State.
-type resourceEvent struct {
-	Action, State string
-	User          user
-	Label         struct{ Name string }
-	CreatedAt     time.Time `json:"created_at"`
+func (c *Client) labellings(ctx context.Context, ref forge.IssueRef) ([]forge.Labelling, error) {
+	events, err := list(0, func(page gl.ListOptions) ([]*gl.LabelEvent, *gl.Response, error) {
+		options := &gl.ListLabelEventsOptions{ListOptions: page}
+		return c.rest.ResourceLabelEvents.ListIssueLabelEvents(ref.Path, int64(ref.Number), options, gl.WithContext(ctx))
+	})
+	var labellings []forge.Labelling
+	for _, event := range events {
+		// A deleted label is null.
+		if event.Action == "add" && event.Label.Name != "" {
+			labellings = append(labellings, forge.Labelling{Event: convertEvent(event.User, event.CreatedAt), Label: event.Label.Name})
+		}
+	}
+	return labellings, err
 }
 
-// convert drops the milliseconds, so that the time compares with those from GraphQL, which has none.
-func (e resourceEvent) convert() forge.Event {
-	return forge.Event{Actor: e.User.login(), At: e.CreatedAt.Truncate(time.Second)}
+func (c *Client) reopenings(ctx context.Context, ref forge.IssueRef) ([]forge.Event, error) {
+	events, err := list(0, func(page gl.ListOptions) ([]*gl.StateEvent, *gl.Response, error) {
+		options := &gl.ListStateEventsOptions{ListOptions: page}
+		return c.rest.ResourceStateEvents.ListIssueStateEvents(ref.Path, int64(ref.Number), options, gl.WithContext(ctx))
+	})
+	var reopenings []forge.Event
+	for _, event := range events {
+		if event.State == "reopened" {
+			reopenings = append(reopenings, convertEvent(valueOf(event.User), event.CreatedAt))
+		}
+	}
+	return reopenings, err
+}
+
+func (c *Client) openClosers(ctx context.Context, ref forge.IssueRef) ([]forge.Change, error) {
+	found, err := list(0, func(page gl.ListOptions) ([]*gl.BasicMergeRequest, *gl.Response, error) {
+		options := &gl.ListMergeRequestsClosingIssueOptions{ListOptions: page}
+		return c.rest.Issues.ListMergeRequestsClosingIssue(ref.Path, int64(ref.Number), options, gl.WithContext(ctx))
+	})
+	var closers []forge.Change
+	for _, m := range found {
+		if change := convertChange(m); change.State == forge.ChangeOpen {
+			closers = append(closers, change)
+		}
+	}
+	return closers, err
+}
+
+// convertEvent drops the milliseconds, so that the time compares with those from GraphQL, which has none.
+func convertEvent(actor gl.BasicUser, at *time.Time) forge.Event {
+	return forge.Event{Actor: loginOf(actor.Username), At: valueOf(at).Truncate(time.Second)}
 }
 
 // editsField reads system notes, the only record of who changed a title or a description or ticked a box.

@@ -3,11 +3,12 @@ package gitlab
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	gl "gitlab.com/gitlab-org/api/client-go"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/gql"
@@ -16,7 +17,9 @@ import (
 
 // Members implements forge.Reader. It counts membership that is inherited from groups.
 func (c *Client) Members(ctx context.Context, repo forge.Repo, limit int) ([]string, error) {
-	members, err := list[user](ctx, c, projectRoute(repo.Path)+"/members/all", url.Values{}, limit)
+	members, err := list(limit, func(page gl.ListOptions) ([]*gl.ProjectMember, *gl.Response, error) {
+		return c.rest.ProjectMembers.ListAllProjectMembers(repo.Path, &gl.ListProjectMembersOptions{ListOptions: page}, gl.WithContext(ctx))
+	})
 	logins := make([]string, len(members))
 	for i, member := range members {
 		logins[i] = member.Username

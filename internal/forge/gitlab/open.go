@@ -34,11 +34,11 @@ func (c *Client) CreateChange(ctx context.Context, repo forge.Repo, change forge
 	}
 	var asked []string
 	for _, reviewer := range made.Reviewers {
-		asked = append(asked, reviewer.Username)
+		asked = append(asked, valueOf(reviewer).Username)
 	}
 	warnings = append(warnings, batch.Dropped("label", change.Labels, made.Labels, "GitLab dropped it")...)
 	warnings = append(warnings, batch.Dropped("reviewer", logins, asked, "GitLab takes only those who can read the project, and on its Free tier only one")...)
-	return made.convert(), warnings, nil
+	return convertChange(made.BasicMergeRequest), warnings, nil
 }
 
 // findReviewers returns the logins and ids of the reviewers that exist, and a warning for each of the others.
@@ -57,11 +57,12 @@ func (c *Client) findReviewers(ctx context.Context, reviewers []string) (logins 
 }
 
 // openMergeRequest waits for about a minute for a branch that was just pushed, which GitLab can be slow to see.
-func (c *Client) openMergeRequest(ctx context.Context, repo forge.Repo, options *gl.CreateMergeRequestOptions) (restMergeRequest, error) {
+func (c *Client) openMergeRequest(ctx context.Context, repo forge.Repo, options *gl.CreateMergeRequestOptions) (gl.MergeRequest, error) {
 	const longestWait = 32 * time.Second
 	for wait := time.Second; ; wait *= 2 {
-		var made restMergeRequest
-		_, err := c.send(ctx, http.MethodPost, projectRoute(repo.Path)+"/merge_requests", options, &made)
+		made, err := decoding(func() (gl.MergeRequest, error) {
+			return one(c.rest.MergeRequests.CreateMergeRequest(repo.Path, options, gl.WithContext(ctx)))
+		})
 		if !transport.Refusal(err, http.StatusBadRequest, "source_branch does not exist") {
 			return made, transport.Confirm(err, made.IID != 0)
 		}

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 
+	gl "gitlab.com/gitlab-org/api/client-go"
+
+	"tatara/internal/fault"
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
@@ -138,11 +142,22 @@ func (c *Client) failedJobs(home, prefix string, p *pipeline) []batch.FailedJob 
 		case !ours(p):
 			job.LogErr = errors.New("the job ran in a fork, whose logs are not read")
 		case failed.Kind != "BRIDGE":
-			job.Download = func(ctx context.Context, log io.Writer) error {
-				return c.get(ctx, projectRoute(home)+"/jobs/"+path.Base(failed.ID)+"/trace", log)
-			}
+			job.Download = func(ctx context.Context, log io.Writer) error { return c.downloadLog(ctx, home, failed.ID, log) }
 		}
 		jobs = append(jobs, job)
 	}
 	return jobs
+}
+
+// downloadLog takes the job's id in GraphQL's form, which ends in the number that REST knows it by.
+func (c *Client) downloadLog(ctx context.Context, project, id string, log io.Writer) error {
+	number, err := strconv.ParseInt(path.Base(id), 10, 64)
+	if err != nil {
+		return fault.Final.Errorf("%q is not the id of a job", id)
+	}
+	trace, _, err := c.rest.Jobs.GetTraceFile(project, number, gl.WithContext(ctx))
+	if err == nil {
+		_, err = trace.WriteTo(log)
+	}
+	return err
 }

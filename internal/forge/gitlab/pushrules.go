@@ -20,9 +20,8 @@ import (
 // Committer implements forge.Conventions.
 func (c *Client) Committer(ctx context.Context, login string) (forge.Committer, error) {
 	var account struct {
-		ID             int64
-		Username, Name string
-		CommitEmail    string `json:"commit_email"`
+		gl.BasicUser
+		CommitEmail string `json:"commit_email"`
 	}
 	if err := c.get(ctx, "user", &account); err != nil {
 		return forge.Committer{}, transport.Describe(err, "asking for the commit address of %s", login)
@@ -135,8 +134,7 @@ func (c *Client) pushRules(ctx context.Context, repos []forge.Repo) []projectRul
 }
 
 func (c *Client) wholePushRules(ctx context.Context, repo forge.Repo) projectRules {
-	var settings gl.ProjectPushRules
-	err := c.get(ctx, projectRoute(repo.Path)+"/push_rule", &settings)
+	settings, err := one(c.rest.Projects.GetProjectPushRules(repo.Path, gl.WithContext(ctx)))
 	return projectRules{rules: demands(settings), err: err}
 }
 

@@ -3,6 +3,8 @@ package gitlab
 import (
 	"context"
 
+	gl "gitlab.com/gitlab-org/api/client-go"
+
 	"tatara/internal/forge"
 	"tatara/internal/forge/transport"
 )
@@ -16,8 +18,7 @@ const (
 
 // Release implements forge.Reader.
 func (c *Client) Release(ctx context.Context) (forge.Release, error) {
-	var server struct{ Version forge.Version }
-	err := c.get(ctx, "version", &server)
-	release := forge.Release{Product: "GitLab", Version: server.Version, Oldest: oldestRelease, Checked: checkedRelease}
+	server, err := one(c.rest.Version.GetVersion(gl.WithContext(ctx)))
+	release := forge.Release{Product: "GitLab", Version: forge.Version(server.Version), Oldest: oldestRelease, Checked: checkedRelease}
 	return release, transport.Describe(err, "asking for the version of %s", c.Host.URL)
 }

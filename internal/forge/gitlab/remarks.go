@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	gl "gitlab.com/gitlab-org/api/client-go"
+
 	"tatara/internal/fault"
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -81,13 +83,23 @@ var discussionID = regexp.MustCompile(`^[0-9a-f]+$`)
 
 // Reply implements forge.Reviewer.
 func (c *Client) Reply(ctx context.Context, repo forge.Repo, number int, thread, body string) (forge.Comment, error) {
-	route := changeRoute(repo.Path, number)
-	if thread != "" {
-		if !discussionID.MatchString(thread) {
-			return forge.Comment{}, fault.Final.Errorf("replying on %s!%d: %q is not the id of a thread", repo.Path, number, thread)
-		}
-		route += "/discussions/" + thread
+	made, err := c.createChangeNote(ctx, repo, int64(number), thread, body)
+	if err != nil {
+		return forge.Comment{}, transport.Describe(err, "replying on %s!%d", repo.Path, number)
 	}
-	made, err := c.createNote(ctx, route, fmt.Sprintf("%s/-/merge_requests/%d", repo.Path, number), body)
-	return made, transport.Describe(err, "replying on %s!%d", repo.Path, number)
+	return postedNote(made, fmt.Sprintf("%s/%s/-/merge_requests/%d", c.Host.URL, repo.Path, number)), nil
+}
+
+func (c *Client) createChangeNote(ctx context.Context, repo forge.Repo, number int64, thread, body string) (made gl.Note, err error) {
+	switch {
+	case thread == "":
+		options := &gl.CreateMergeRequestNoteOptions{Body: &body}
+		made, err = one(c.rest.Notes.CreateMergeRequestNote(repo.Path, number, options, gl.WithContext(ctx)))
+	case discussionID.MatchString(thread):
+		options := &gl.AddMergeRequestDiscussionNoteOptions{Body: &body}
+		made, err = one(c.rest.Discussions.AddMergeRequestDiscussionNote(repo.Path, number, thread, options, gl.WithContext(ctx)))
+	default:
+		return made, fault.Final.Errorf("%q is not the id of a thread", thread)
+	}
+	return made, transport.Confirm(err, made.ID != 0)
 }

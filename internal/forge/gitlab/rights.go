@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
@@ -12,6 +11,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
 )
 
@@ -20,12 +20,10 @@ func (c *Client) CanPush(ctx context.Context, repo forge.Repo, login string) (bo
 	if login == "" {
 		return false, nil
 	}
-	var member struct {
-		AccessLevel gl.AccessLevelValue `json:"access_level"`
-	}
+	var member gl.ProjectMember
 	id, err := c.userID(ctx, login)
 	if err == nil {
-		err = c.get(ctx, fmt.Sprintf("%s/members/all/%d", projectRoute(repo.Path), id), &member)
+		member, err = one(c.rest.ProjectMembers.GetInheritedProjectMember(repo.Path, id, gl.WithContext(ctx)))
 	}
 	if errors.Is(err, forge.ErrNotFound) {
 		return false, nil
@@ -40,37 +38,26 @@ func (c *Client) Rights(ctx context.Context, repo forge.Repo) (forge.Rights, err
 		return forge.Rights{}, transport.Describe(err, "asking what the token may do in %s", repo.Path)
 	}
 	// An OAuth token, such as a glab login, is refused here, and a fine-grained one lists no such scope.
-	var token struct{ Scopes []string }
-	told := c.get(ctx, "personal_access_tokens/self", &token) == nil && !slices.Contains(token.Scopes, "granular")
-	rights := batch.NewGrant(told, p.Archived, p.IssuesEnabled)
-	if told && !slices.Contains(token.Scopes, "api") {
-		rights.Deny("give the token the api scope: read_api can only read", &rights.FileIssues, &rights.Label, &rights.Push)
-	}
+	token, err := one(c.rest.PersonalAccessTokens.GetSinglePersonalAccessToken(gl.WithContext(ctx)))
+	told := err == nil && !slices.Contains(token.Scopes, "granular")
 	role := p.UserPermissions
-	if !role.CreateIssue {
-		rights.Deny("make the token's account a member of the project", &rights.FileIssues)
-	}
-	// A confidential issue takes what any issue takes, which is all that the advice speaks of so far.
-	rights.FilePrivately = rights.FileIssues
-	if rights.FilePrivately != forge.Allowed {
-		rights.PrivateAdvice = cmp.Or(rights.Advice, "a confidential issue takes a token with the api scope")
-	}
-	switch label := c.labelRights(ctx, []forge.Repo{repo}, func(int) bool { return role.PushCode })[0]; {
-	case label == forge.Denied:
-		rights.Deny("labelling takes the Reporter role or a higher one", &rights.Label)
-	case label == forge.Untold && rights.Label == forge.Allowed:
-		rights.Label = forge.Untold
-	}
-	if !role.PushCode {
-		rights.Deny("pushing a branch takes the Developer role or a higher one", &rights.Push)
-	}
-	return rights.Rights, nil
+	labelling := c.labelRights(ctx, []forge.Repo{repo}, func(int) bool { return role.PushCode })[0]
+	var lacks rights.Lacks
+	lacks.Add(p.Archived, rights.Archived)
+	lacks.Add(!p.IssuesEnabled, rights.GitLabIssuesOff)
+	lacks.Add(!told, rights.GitLabScopesUntold)
+	lacks.Add(told && !slices.Contains(token.Scopes, "api"), rights.APIScope)
+	lacks.Add(!role.CreateIssue, rights.Membership)
+	lacks.Add(labelling == forge.Denied, rights.ReporterRole)
+	lacks.Add(labelling == forge.Untold, rights.ReporterRoleUntold)
+	lacks.Add(!role.PushCode, rights.DeveloperRole)
+	return lacks.Rights(), nil
 }
 
 // labelRights says, in order, whether the token's role may label issues. Whoever pushes may. For
 // the others it asks in a query of its own, because older releases refuse any that names adminIssue.
 func (c *Client) labelRights(ctx context.Context, repos []forge.Repo, pushes func(place int) bool) []forge.Right {
-	rights := slices.Repeat([]forge.Right{forge.Allowed}, len(repos))
+	answers := slices.Repeat([]forge.Right{forge.Allowed}, len(repos))
 	places := slices.DeleteFunc(batch.Places(repos), pushes)
 	var doubtful []forge.Repo
 	for _, i := range places {
@@ -79,12 +66,12 @@ func (c *Client) labelRights(ctx context.Context, repos []forge.Repo, pushes fun
 	found, _ := c.readGuarded(ctx, doubtful, "userPermissions { adminIssue }") // a failure leaves the right untold
 	for n, p := range found {
 		if p == nil {
-			rights[places[n]] = forge.Untold
+			answers[places[n]] = forge.Untold
 		} else if !p.UserPermissions.AdminIssue {
-			rights[places[n]] = forge.Denied
+			answers[places[n]] = forge.Denied
 		}
 	}
-	return rights
+	return answers
 }
 
 // permissions also asks who the token is, since GraphQL can answer an expired token as it answers a visitor.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	gl "gitlab.com/gitlab-org/api/client-go"
+
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
@@ -29,7 +31,8 @@ func (c *Client) confirmPublic(ctx context.Context, states []forge.State) {
 	var public []*forge.Repo
 	for i := range states {
 		if repo := &states[i].Repo; repo.Visibility == forge.Public {
-			repo.Visibility, public = forge.Mixed, append(public, repo)
+			repo.Visibility = forge.Mixed
+			public = append(public, repo)
 		}
 	}
 	type visit struct {
@@ -51,9 +54,8 @@ func (c *Client) confirmPublic(ctx context.Context, states []forge.State) {
 	})
 	doubtful := slices.DeleteFunc(public, func(repo *forge.Repo) bool { return repo.Visibility == forge.Public })
 	batch.Run(ctx, doubtful, batch.Spread{Most: 1}, func(ctx context.Context, repos []*forge.Repo, _ int) error {
-		var settings restProject
-		err := c.get(ctx, projectRoute(repos[0].Path), &settings)
-		if err == nil && settings.RepositoryAccess != "private" && settings.BuildsAccess != "private" {
+		settings, err := c.settings(ctx, repos[0].Path)
+		if err == nil && settings.RepositoryAccessLevel != gl.PrivateAccessControl && settings.BuildsAccessLevel != gl.PrivateAccessControl {
 			repos[0].Visibility = forge.Public
 		}
 		return err

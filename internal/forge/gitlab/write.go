@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
 
@@ -19,7 +18,7 @@ func (c *Client) EnsureLabels(ctx context.Context, repo forge.Repo, labels []for
 		return inProject(repo.Path, "label(title: "+gql.String(name)+") { id }")
 	}, func(label forge.Label) error {
 		options := &gl.CreateLabelOptions{Name: &label.Name, Color: new("#" + label.Color), Description: &label.Description}
-		_, err := c.send(ctx, http.MethodPost, projectRoute(repo.Path)+"/labels", options, nil)
+		_, _, err := c.rest.Labels.CreateLabel(repo.Path, options, gl.WithContext(ctx))
 		if transport.Refusal(err, http.StatusConflict, "") {
 			return nil
 		}
@@ -27,22 +26,11 @@ func (c *Client) EnsureLabels(ctx context.Context, repo forge.Repo, labels []for
 	})
 }
 
-type restIssue struct {
-	IID                       int
-	Title, Description, State string
-	Author                    user
-	Labels                    []string
-	Confidential              bool
-	WebURL                    string    `json:"web_url"`
-	CreatedAt                 time.Time `json:"created_at"`
-	UpdatedAt                 time.Time `json:"updated_at"`
-	ClosedAt                  time.Time `json:"closed_at"`
-}
-
-func (i restIssue) convert() forge.Issue {
+func convertIssue(i gl.Issue) forge.Issue {
 	return forge.Issue{
-		Number: i.IID, Title: i.Title, Body: i.Description, URL: i.WebURL, Author: i.Author.login(),
-		Labels: i.Labels, Open: i.State != "closed", CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt, ClosedAt: i.ClosedAt,
+		Number: int(i.IID), Title: i.Title, Body: i.Description, URL: i.WebURL, Author: loginOf(valueOf(i.Author).Username),
+		Labels: i.Labels, Open: i.State != "closed",
+		CreatedAt: valueOf(i.CreatedAt), UpdatedAt: valueOf(i.UpdatedAt), ClosedAt: valueOf(i.ClosedAt),
 	}
 }
 
@@ -52,12 +40,13 @@ func (c *Client) CreateIssue(ctx context.Context, repo forge.Repo, title, body s
 	if err != nil {
 		return forge.Issue{}, err
 	}
-	return made.convert(), nil
+	return convertIssue(made), nil
 }
 
-func (c *Client) createIssue(ctx context.Context, repo forge.Repo, options *gl.CreateIssueOptions) (restIssue, error) {
-	var made restIssue
-	_, err := c.send(ctx, http.MethodPost, projectRoute(repo.Path)+"/issues", options, &made)
+func (c *Client) createIssue(ctx context.Context, repo forge.Repo, options *gl.CreateIssueOptions) (gl.Issue, error) {
+	made, err := decoding(func() (gl.Issue, error) {
+		return one(c.rest.Issues.CreateIssue(repo.Path, options, gl.WithContext(ctx)))
+	})
 	return made, transport.Describe(transport.Confirm(err, made.IID != 0), "filing an issue in %s", repo.Path)
 }
 
@@ -76,22 +65,15 @@ func (c *Client) AddLabels(ctx context.Context, repo forge.Repo, number int, lab
 
 // CreateComment implements forge.Writer.
 func (c *Client) CreateComment(ctx context.Context, repo forge.Repo, number int, body string) (forge.Comment, error) {
-	made, err := c.createNote(ctx, issueRoute(repo.Path, number), fmt.Sprintf("%s/-/issues/%d", repo.Path, number), body)
-	return made, transport.Describe(err, "commenting on %s#%d", repo.Path, number)
+	made, err := one(c.rest.Notes.CreateIssueNote(repo.Path, int64(number), &gl.CreateIssueNoteOptions{Body: &body}, gl.WithContext(ctx)))
+	if err := transport.Confirm(err, made.ID != 0); err != nil {
+		return forge.Comment{}, transport.Describe(err, "commenting on %s#%d", repo.Path, number)
+	}
+	return postedNote(made, fmt.Sprintf("%s/%s/-/issues/%d", c.Host.URL, repo.Path, number)), nil
 }
 
-// createNote posts under the route of an issue, a merge request or a discussion. page is where the note will show.
-func (c *Client) createNote(ctx context.Context, route, page, body string) (forge.Comment, error) {
-	var made struct {
-		ID        int64
-		Body      string
-		Author    user
-		CreatedAt time.Time `json:"created_at"`
-	}
-	_, err := c.send(ctx, http.MethodPost, route+"/notes", &gl.CreateIssueNoteOptions{Body: &body}, &made)
-	if err = transport.Confirm(err, made.ID != 0); err != nil {
-		return forge.Comment{}, err
-	}
+// postedNote converts a new note. REST doesn't give its address, so that is made from the page on which it shows.
+func postedNote(made gl.Note, page string) forge.Comment {
 	id := fmt.Sprint(notePrefix, made.ID)
-	return forge.Comment{ID: id, Author: made.Author.login(), Body: made.Body, URL: c.Host.URL + "/" + page + "#" + id, CreatedAt: made.CreatedAt}, nil
+	return forge.Comment{ID: id, Author: loginOf(made.Author.Username), Body: made.Body, URL: page + "#" + id, CreatedAt: valueOf(made.CreatedAt)}
 }
