@@ -7,14 +7,13 @@ func Jobs() []scaffold.Activity {
 	var jobs []scaffold.Activity
 	for _, definition := range All {
 		job := scaffold.Activity{
-			Name:       definition.Name,
-			Cron:       definition.Schedule.Cron,
-			When:       definition.Schedule.InWords,
-			Before:     definition.Schedule.Before,
-			Edits:      definition.Edits,
-			Focus:      definition.Finds,
-			Proves:     definition.Proves,
-			Transcript: true,
+			Name:   definition.Name,
+			Cron:   definition.Schedule.Cron,
+			When:   definition.Schedule.InWords,
+			Before: definition.Schedule.Before,
+			Edits:  definition.Edits,
+			Focus:  definition.Finds,
+			Proves: definition.Proves,
 		}
 		if definition.Queue != nil {
 			job.Args = []string{"--" + definition.Queue.Flag}
