@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -24,7 +23,7 @@ var (
 // activityReading is one issue's activity being read.
 type activityReading struct {
 	err      error
-	comments batch.List[forge.IssueRef, forge.Comment]
+	comments batch.CommentList
 	events   batch.List[forge.IssueRef, event]
 	edits    batch.List[forge.IssueRef, forge.Event]
 	closers  batch.List[forge.IssueRef, forge.Change]
@@ -64,14 +63,13 @@ func (c *Client) finishActivity(ctx context.Context, a *activityReading) forge.A
 	if a.err != nil {
 		return forge.Activity{Err: a.err}
 	}
-	issueComments.Finish(ctx, c.graphql, &a.comments)
+	comments, commentsErr := c.AllComments(ctx, &a.comments)
 	issueEvents.Finish(ctx, c.graphql, &a.events)
 	issueEdits.Finish(ctx, c.graphql, &a.edits)
 	issueClosers.Finish(ctx, c.graphql, &a.closers)
-	if err := cmp.Or(a.comments.Err, a.events.Err, a.edits.Err, a.closers.Err); err != nil {
+	if err := cmp.Or(commentsErr, a.events.Err, a.edits.Err, a.closers.Err); err != nil {
 		return forge.Activity{Err: err}
 	}
-	slices.Reverse(a.comments.Items)
 	history := forge.History{Edits: a.edits.Items, Closers: a.closers.Items}
-	return forge.Activity{Comments: a.comments.Items, History: withEvents(history, a.events.Items)}
+	return forge.Activity{Comments: comments, History: withEvents(history, a.events.Items)}
 }

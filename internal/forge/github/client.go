@@ -19,6 +19,7 @@ import (
 // Client is one GitHub installation.
 type Client struct {
 	*batch.Source
+	*batch.Threads
 	rest    *gh.Client
 	graphql gql.Client
 	edition edition
@@ -57,6 +58,11 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 20}, changesField, changesPage),
 		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 30}, commentersField, commentersPage),
 		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 20}, commentsField, commentsPage),
+	}
+	c.Threads = &batch.Threads{
+		ReadIssue:   c.issue,
+		NewestFirst: c.Comments,
+		OldestFirst: gql.Pager(c.graphql, batch.Spread{Most: 1}, oldestCommentsField, oldestCommentsPage),
 	}
 	return c, nil
 }

@@ -2,17 +2,13 @@ package github
 
 import (
 	"context"
+	"fmt"
+	"slices"
 
 	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
-	"tatara/internal/forge/transport"
 )
-
-// Issue implements forge.IssueReader.
-func (c *Client) Issue(ctx context.Context, repo forge.Repo, number int) (forge.Issue, error) {
-	found, err := c.issue(ctx, forge.IssueRef{Path: repo.Path, Number: number})
-	return found, transport.Describe(err, "reading %s#%d", repo.Path, number)
-}
 
 func (c *Client) issue(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
 	r, err := gql.Field[repository](ctx, c.graphql, inIssue(ref, issueFields))
@@ -24,4 +20,22 @@ func (c *Client) issue(ctx context.Context, ref forge.IssueRef) (forge.Issue, er
 	}
 	found, _ := r.Value.Issue.convert()
 	return found, r.Errors.First()
+}
+
+// commentsIn also asks who closed the issue, because a member whose
+// membership is private shows no association to an App.
+func commentsIn(ref forge.IssueRef, window, pageInfo string) string {
+	return inIssue(ref, fmt.Sprintf(`comments(%s) { %s nodes { %s } }
+		timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor %s } } }`,
+		window, pageInfo, commentFields, actorFields))
+}
+
+func oldestCommentsField(ask batch.Ask[forge.IssueRef]) string {
+	return commentsIn(ask.Key, gql.First(ask), gql.Forward)
+}
+
+func oldestCommentsPage(r *repository, errs gql.Errors) batch.Page[forge.Comment] {
+	page := commentsPage(r, errs)
+	slices.Reverse(page.Items)
+	return page
 }

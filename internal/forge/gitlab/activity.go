@@ -62,11 +62,10 @@ func (c *Client) Activities(ctx context.Context, issues []forge.WatchedIssue) []
 }
 
 func (c *Client) activityAlone(ctx context.Context, ref forge.IssueRef) forge.Activity {
-	comments, err := c.Comments.All(ctx, ref)
+	comments, err := c.AllComments(ctx, &batch.CommentList{Key: ref})
 	if err != nil {
 		return forge.Activity{Err: transport.Describe(err, "reading %s#%d", ref.Path, ref.Number)}
 	}
-	slices.Reverse(comments)
 	history, err := c.History(ctx, forge.Repo{Path: ref.Path}, ref.Number)
 	return forge.Activity{Comments: comments, History: history, Err: err}
 }

@@ -20,6 +20,7 @@ import (
 // Client is one GitLab installation.
 type Client struct {
 	*batch.Source
+	*batch.Threads
 	rest    *gl.Client
 	graphql gql.Client
 }
@@ -63,6 +64,11 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 6}, changesField, changesPage),
 		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 15}, commentersField, commentersPage),
 		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 7}, commentsField, commentsPage),
+	}
+	c.Threads = &batch.Threads{
+		ReadIssue:   c.issue,
+		NewestFirst: c.Comments,
+		OldestFirst: gql.Pager(c.graphql, batch.Spread{Most: 1}, oldestCommentsField, oldestCommentsPage),
 	}
 	return c, nil
 }

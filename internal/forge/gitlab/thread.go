@@ -1,14 +1,24 @@
 package gitlab
 
 import (
-	"context"
+	"fmt"
+	"slices"
 
 	"tatara/internal/forge"
-	"tatara/internal/forge/transport"
+	"tatara/internal/forge/internal/batch"
+	"tatara/internal/forge/internal/gql"
 )
 
-// Issue implements forge.IssueReader.
-func (c *Client) Issue(ctx context.Context, repo forge.Repo, number int) (forge.Issue, error) {
-	found, err := c.issue(ctx, forge.IssueRef{Path: repo.Path, Number: number})
-	return found, transport.Describe(err, "reading %s#%d", repo.Path, number)
+func commentsIn(ref forge.IssueRef, window, pageInfo string) string {
+	return inIssue(ref, fmt.Sprintf("notes(%s, filter: ONLY_COMMENTS) { %s nodes { %s } }", window, pageInfo, noteFields))
+}
+
+func oldestCommentsField(ask batch.Ask[forge.IssueRef]) string {
+	return commentsIn(ask.Key, gql.First(ask), gql.Forward)
+}
+
+func oldestCommentsPage(p *project, errs gql.Errors) batch.Page[forge.Comment] {
+	page := commentsPage(p, errs)
+	slices.Reverse(page.Items)
+	return page
 }
