@@ -9,7 +9,6 @@ import (
 
 	"tatara/internal/forge"
 	"tatara/internal/markdown"
-	"tatara/internal/marker"
 	"tatara/internal/pipeline"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
@@ -89,9 +88,7 @@ func (e *editor) mayReadSubmodule(ctx context.Context, path string) error {
 	if !e.repo.Exposed() {
 		return nil
 	}
-	account := e.repo.Account
-	state := account.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Bot: account.Bot, ProposalLabel: marker.ProposalLabel})[0]
-	if state.Err != nil || state.Repo.Visibility != forge.Public {
+	if e.repo.Account.Visibility(ctx, path) != forge.Public {
 		return errors.New("it is not known to be public, and strangers can see this repository")
 	}
 	return nil

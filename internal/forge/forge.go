@@ -94,16 +94,37 @@ type Surveyor interface {
 	ClosedIssuesBy(ctx context.Context, authors []AuthorRef) ([][]Issue, error)
 }
 
+// Extent is how much of a repository a survey reads.
+type Extent int
+
+// The extents. Only the first grows with the number of other people's issues.
+const (
+	// Whole is all of a State.
+	Whole Extent = iota
+	// Glance is the open issues that carry either label or that the Bot wrote, and
+	// all open changes with their bodies. It has no closed issue and no CI.
+	Glance
+	// Marked is the issues, open or closed, that carry the ProposalLabel or that the Bot wrote.
+	Marked
+	// FactsOnly is the Repo alone.
+	FactsOnly
+)
+
 // SurveyRequest says what to survey.
 type SurveyRequest struct {
 	Paths []string
 	// Closed issues are read when they carry ProposalLabel or the Bot wrote them.
 	ProposalLabel string
 	Bot           Bot
-	// Glance reads, in fewer requests, only the open issues that carry either label or that the Bot
-	// wrote, and all open changes with their bodies. It reads no closed issue and no CI.
-	Glance        bool
+	// AwaitBot stands in for Bot while the forge is still being asked who the token is. It waits for the answer.
+	AwaitBot func() Bot
+	Extent   Extent
+	// ApprovedLabel is for a Glance.
 	ApprovedLabel string
+	// KeepMemos asks for the Memo of each State. Memos, when set, has one for each path from an
+	// earlier survey with the same label and Bot. Then only the issues that have changed are read.
+	KeepMemos bool
+	Memos     []Memo
 	// Progress, when set, is told how many more repositories have been read.
 	Progress func(repos int)
 }

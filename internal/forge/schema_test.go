@@ -61,7 +61,7 @@ func askEverything(f *fixture) {
 	}
 	watched := []forge.WatchedIssue{{IssueRef: issues[1], Label: proposalLabel}}
 	snapshots := []forge.Snapshot{{Repo: r.Path, Commit: repo.Head, Paths: []string{"absent"}}}
-	f.whole(f.Survey(ctx, forge.SurveyRequest{Paths: []string{r.Path}, Glance: true, ProposalLabel: proposalLabel, Bot: forge.Bot{f.bot}})...)
+	f.whole(f.Survey(ctx, forge.SurveyRequest{Paths: []string{r.Path}, Extent: forge.Glance, ProposalLabel: proposalLabel, Bot: forge.Bot{f.bot}})...)
 	f.ok(errors.Join(
 		f.pull(r, change.Number).Err, f.Activities(ctx, watched)[0].Err, f.ObjectIDs(ctx, snapshots)[0].Err,
 		f.CanPushEach(ctx, []forge.AuthorRef{{Path: r.Path, Login: forges.Maintainer}})[0].Err,

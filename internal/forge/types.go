@@ -50,6 +50,9 @@ type State struct {
 
 	// Main is the CI of the default branch, scheduled and hand-started runs aside.
 	Main CI
+
+	// Memo is set when it was asked for and the issues were read in full.
+	Memo *Memo
 }
 
 // CIStatus is the verdict of a commit's checks.

@@ -50,7 +50,7 @@ func (e *Env) surveyWhole(ctx context.Context) (*survey.Project, error) {
 			return nil, fmt.Errorf("the rest of the project is on %s, for which there is no token", kind)
 		}
 	}
-	return (&survey.Surveyor{Config: whole.Config, Accounts: whole.Accounts}).Read(ctx)
+	return whole.readChanges(ctx, &survey.Surveyor{Config: whole.Config, Accounts: whole.Accounts})
 }
 
 // findBoard looks for the dashboard, and has the store learn its record. surveyed may be nil.

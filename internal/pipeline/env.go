@@ -9,9 +9,9 @@ import (
 
 	"tatara/internal/config"
 	"tatara/internal/forge"
-	"tatara/internal/marker"
 	"tatara/internal/report"
 	"tatara/internal/secret"
+	"tatara/internal/state"
 	"tatara/internal/survey"
 )
 
@@ -27,28 +27,50 @@ type Env struct {
 	Version  string
 	// Whole is set when --repo names a part of the project, and is the environment for all of it.
 	Whole *Env
+
+	// surveys is opened by the first survey.
+	surveys *state.SurveyCache
 }
 
 // Survey reads the project. It shows nothing of it before it knows that the log may hold it.
 func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
-	return e.look(ctx, (*survey.Surveyor).Read)
+	return e.look(ctx, e.readChanges)
+}
+
+// readChanges builds on the last survey, and leaves this one for the next. In a public repository
+// anyone's pull request can restore the CI cache, so there only a wholly public project is written to it.
+func (e *Env) readChanges(ctx context.Context, surveyor *survey.Surveyor) (*survey.Project, error) {
+	if e.surveys == nil {
+		e.surveys = state.OpenSurveyCache(e.Config)
+	}
+	surveyor.Earlier = e.surveys.Load()
+	project, err := surveyor.Read(ctx)
+	if err != nil || project.Local() {
+		return project, err
+	}
+	mayBeExposed := len(project.NonPublic()) > 0 && e.CI.Plain && e.logVisibility(ctx, project) != forge.Private
+	e.surveys.Save(project.Memory, !mayBeExposed)
+	project.Memory = survey.Memory{}
+	return project, nil
 }
 
 // Glance is Read for only what tatara has open.
 func (e *Env) Glance(ctx context.Context) (*survey.Project, error) {
-	project, err := e.look(ctx, (*survey.Surveyor).Glance)
+	project, err := e.look(ctx, func(ctx context.Context, surveyor *survey.Surveyor) (*survey.Project, error) {
+		return surveyor.Glance(ctx)
+	})
 	if err != nil {
 		return nil, err
 	}
 	return project, project.Unreadable()
 }
 
-func (e *Env) look(ctx context.Context, read func(*survey.Surveyor, context.Context) (*survey.Project, error)) (*survey.Project, error) {
+func (e *Env) look(ctx context.Context, read func(context.Context, *survey.Surveyor) (*survey.Project, error)) (*survey.Project, error) {
 	e.Log.Log(ctx, report.Stage, "Surveying the project")
 	surveyor := survey.Surveyor{Config: e.Config, Accounts: e.Accounts, Progress: func(read, total int) {
 		e.Log.Log(ctx, report.Tick, fmt.Sprintf("Reading repositories: %d of %d", read, total))
 	}}
-	project, err := read(&surveyor, ctx)
+	project, err := read(ctx, &surveyor)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +123,5 @@ func (e *Env) logVisibility(ctx context.Context, project *survey.Project) forge.
 	if repo, err := project.Find(account.Host.URL + "/" + e.CI.Repo); err == nil && repo.Err == nil {
 		return repo.Repo.Visibility
 	}
-	request := forge.SurveyRequest{Paths: []string{e.CI.Repo}, Bot: account.Bot, ProposalLabel: marker.ProposalLabel}
-	return account.Survey(ctx, request)[0].Repo.Visibility
+	return account.Visibility(ctx, e.CI.Repo)
 }

@@ -2,7 +2,7 @@
 // The dashboard holds a copy of the record. All else lies only in the cache folder:
 //
 //	locks/  one file for each project and activity, and one for writing
-//	state/  the record, and the plans that are still to be written; CI carries this between runs
+//	state/  the record, the last survey, and the plans that are still to be written; CI carries this between runs
 //	kept/   plans and patches that were paid for and not published
 package state
 
@@ -56,13 +56,18 @@ func Open(cfg *config.Config, ci config.CI, activity string, log *slog.Logger) (
 	if err != nil {
 		return nil, err
 	}
+	name := activity + "-" + reposID(cfg)
+	return &Store{dir: dir, activity: activity, project: cfg.Project, name: name, maybePublic: ci.Plain && ci.Visibility != forge.Private, log: log}, nil
+}
+
+// reposID tells apart runs over different repositories of one project.
+func reposID(cfg *config.Config) string {
 	var repos []string
 	for _, address := range cfg.Repos {
 		repos = append(repos, strings.ToLower(cfg.Hosts.URL(address)))
 	}
 	slices.Sort(repos)
-	name := activity + "-" + marker.ID(append(repos, strings.ToLower(cfg.Project))...)
-	return &Store{dir: dir, activity: activity, project: cfg.Project, name: name, maybePublic: ci.Plain && ci.Visibility != forge.Private, log: log}, nil
+	return marker.ID(append(repos, strings.ToLower(cfg.Project))...)
 }
 
 // Look finds a project's store only to read its record. It needs no cache folder.

@@ -39,7 +39,7 @@ func (a *Account) DashboardHome(ctx context.Context, path, botLogin string) *Rep
 		r.Err = a.Err
 		return r
 	}
-	r.State = a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, ProposalLabel: marker.DashboardLabel, Bot: a.Bot})[0]
+	r.State = a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Extent: forge.Marked, ProposalLabel: marker.DashboardLabel, Bot: a.Bot})[0]
 	recogniseProposers(ctx, []*Repo{r})
 	r.setDashboardsAside()
 	return r

@@ -12,8 +12,8 @@ import (
 // Glance is Read for a run that only tends what is open, in a few requests however large the project is. Each repository has
 // its forge.Repo, the open issues that are proposals or approved, and all of tatara's open changes, without their CI.
 func (s *Surveyor) Glance(ctx context.Context) (*Project, error) {
-	request := forge.SurveyRequest{Glance: true, ProposalLabel: marker.ProposalLabel, ApprovedLabel: marker.ApprovedLabel}
-	project, err := s.read(ctx, request)
+	request := forge.SurveyRequest{Extent: forge.Glance, ProposalLabel: marker.ProposalLabel, ApprovedLabel: marker.ApprovedLabel}
+	project, err := s.read(ctx, request, Memory{})
 	if err != nil || project.Local() {
 		return project, err
 	}

@@ -19,26 +19,10 @@ type Project struct {
 	Warnings []string
 	// Incomplete is set when a listing failed, so that Repos may lack some.
 	Incomplete bool
+	// Memory is for the next survey. Only Read leaves one.
+	Memory Memory
 	// excluded are the repositories that exclude left out.
 	excluded []forge.Repo
-}
-
-// Account is a forge and who tatara is there.
-type Account struct {
-	forge.Forge
-	Host forge.Host
-	// TokenSource says where the token came from.
-	TokenSource string
-	// Login is the token's own account. Bot holds it and botLogin.
-	Login string
-	Bot   forge.Bot
-	// Err is why signing in failed.
-	Err error
-}
-
-// IsActionsToken reports whether the token is the one that GitHub gives each workflow run.
-func (a *Account) IsActionsToken() bool {
-	return a.Host.Kind == forge.GitHub && a.Login == "github-actions[bot]"
 }
 
 // Repo is one repository of the project.

@@ -2,13 +2,11 @@ package survey
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"tatara/internal/config"
 	"tatara/internal/forge"
@@ -20,126 +18,30 @@ type Surveyor struct {
 	Config *config.Config
 	// Accounts has an entry for each forge that the project is on.
 	Accounts map[forge.Kind]*Account
+	// Earlier is the Memory of an earlier Read with the same settings, or is empty.
+	Earlier Memory
 	// Progress, when set, is told how many repositories are read so far.
 	Progress func(read, total int)
-}
-
-var errAllExcluded = config.Errorf("exclude leaves no repository in the project")
-
-// Locate lists the project's repositories without reading them.
-func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
-	project := &Project{Name: s.Config.Project}
-	if local := s.Config.Local; local != nil {
-		project.add(nil, forge.Repo{
-			Path: filepath.Base(local.Root), URL: local.Root, Head: local.Head, Visibility: forge.Public, IssuesEnabled: true,
-		})
-		return project.settle(s.Config), nil
-	}
-	paths := make([][]string, len(s.Config.Repos))
-	failures := make([]error, len(s.Config.Repos))
-	var group sync.WaitGroup
-	for i, address := range s.Config.Repos {
-		if paths[i] = []string{address.Path}; address.All {
-			group.Go(func() {
-				paths[i], failures[i] = s.Accounts[address.Kind].Owned(ctx, address.Path)
-				slices.Sort(paths[i])
-			})
-		}
-	}
-	group.Wait()
-	for i, address := range s.Config.Repos {
-		if failures[i] != nil {
-			project.Incomplete = true
-			project.Warnings = append(project.Warnings, fmt.Sprintf("%s/* could not be listed: %v", address.Path, failures[i]))
-		} else if len(paths[i]) == 0 {
-			project.Warnings = append(project.Warnings, address.Path+"/* has no active repository that the token can see")
-		}
-		for _, path := range paths[i] {
-			url := s.Config.Hosts.URL(config.Address{Kind: address.Kind, Path: path})
-			project.add(s.Accounts[address.Kind], forge.Repo{Kind: address.Kind, Path: path, URL: url})
-		}
-	}
-	switch n := len(project.settle(s.Config).Repos); {
-	case n > forge.MaxRepos:
-		return nil, config.Errorf("the project has %d repositories and the limit is %d: split it, or use exclude", n, forge.MaxRepos)
-	case n == 0 && project.Warnings != nil:
-		return nil, errors.New(strings.Join(project.Warnings, "; "))
-	case n == 0:
-		return nil, errAllExcluded
-	}
-	return project, nil
-}
-
-func (p *Project) add(account *Account, repo forge.Repo) {
-	p.Repos = append(p.Repos, &Repo{State: forge.State{Repo: repo}, Account: account, spellings: []string{repo.Path}, earlier: &earlierBots{}})
-}
-
-// settle drops excluded repositories, merges those that are listed twice, and names the rest.
-func (p *Project) settle(cfg *config.Config) *Project {
-	byURL := map[string]*Repo{}
-	forges := map[string]int{}
-	p.Repos = slices.DeleteFunc(p.Repos, func(r *Repo) bool {
-		if first := byURL[bare(r.Repo.URL)]; first != nil {
-			first.spellings = append(first.spellings, r.spellings...)
-			return true
-		}
-		if cfg.Excludes(r.Repo.Kind, r.Repo.Path) {
-			p.excluded = append(p.excluded, r.Repo)
-			return true
-		}
-		byURL[bare(r.Repo.URL)] = r
-		forges[bare(r.Repo.Path)]++
-		return false
-	})
-	for _, r := range p.Repos {
-		if r.Name = r.Repo.Path; forges[bare(r.Name)] > 1 {
-			r.Name = bare(r.Account.Host.URL) + "/" + r.Repo.Path
-		}
-	}
-	return p
 }
 
 // Read surveys the project. A repository that can't be read carries its own
 // error; Read fails only when none could be.
 func (s *Surveyor) Read(ctx context.Context) (*Project, error) {
-	return s.read(ctx, forge.SurveyRequest{ProposalLabel: marker.ProposalLabel})
+	earlier := s.Earlier.usableAt(time.Now())
+	project, err := s.read(ctx, forge.SurveyRequest{ProposalLabel: marker.ProposalLabel, KeepMemos: true}, earlier)
+	if err != nil {
+		return nil, err
+	}
+	project.takeMemos(earlier.Began)
+	return project, nil
 }
 
 // read surveys the project with a request that lacks only what differs between the forges.
-func (s *Surveyor) read(ctx context.Context, common forge.SurveyRequest) (*Project, error) {
-	var signIns sync.WaitGroup
-	for _, account := range s.Accounts {
-		signIns.Go(func() { account.identify(ctx, s.Config.BotLogin) })
-	}
-	project, err := s.Locate(ctx)
-	signIns.Wait()
+func (s *Surveyor) read(ctx context.Context, request forge.SurveyRequest, earlier Memory) (*Project, error) {
+	project, err := s.readStates(ctx, request, earlier)
 	if err != nil || project.Local() {
 		return project, err
 	}
-	var read atomic.Int64
-	progress := func(n int) {
-		if s.Progress != nil {
-			s.Progress(int(read.Add(int64(n))), len(project.Repos))
-		}
-	}
-	progress(0)
-	eachForge(project.Repos, func(r *Repo) *Repo { return r }, func(account *Account, repos []*Repo) {
-		if account.Err != nil {
-			for _, r := range repos {
-				r.Err = account.Err
-			}
-			return
-		}
-		request := common
-		request.Bot = account.Bot
-		request.Progress = progress
-		for _, r := range repos {
-			request.Paths = append(request.Paths, r.Repo.Path)
-		}
-		for i, state := range account.Survey(ctx, request) {
-			repos[i].State = state
-		}
-	})
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -153,7 +55,7 @@ func (s *Surveyor) read(ctx context.Context, common forge.SurveyRequest) (*Proje
 	eachForge(project.Repos, func(r *Repo) *Repo { return r }, func(account *Account, repos []*Repo) {
 		account.applyScopes(ctx, s.Config, repos)
 		recogniseProposers(ctx, repos)
-		if !common.Glance {
+		if request.Extent == forge.Whole {
 			account.readEarlierProposals(ctx, repos)
 		}
 		for _, r := range repos {
@@ -167,37 +69,66 @@ func (s *Surveyor) read(ctx context.Context, common forge.SurveyRequest) (*Proje
 	return project, nil
 }
 
-// identify learns who the token is. Both that account and botLogin count as the
-// bot, since a plan may be made with one token and applied with another.
-func (a *Account) identify(ctx context.Context, botLogin string) {
-	if a.Login != "" {
-		return
+// readStates lists the project's repositories while it signs in to each forge and starts to read there.
+func (s *Surveyor) readStates(ctx context.Context, request forge.SurveyRequest, earlier Memory) (*Project, error) {
+	var read, total atomic.Int64
+	request.Progress = func(repos int) {
+		sofar := read.Add(int64(repos))
+		if all := total.Load(); s.Progress != nil && all > 0 {
+			s.Progress(int(min(sofar, all)), int(all))
+		}
 	}
-	login, err := a.Viewer(ctx)
-	if err != nil {
-		a.Err = fmt.Errorf("signing in to %s with %s: %w", a.Host.URL, a.TokenSource, err)
-		return
+	locate := sync.OnceValues(func() (*Project, error) {
+		project, err := s.Locate(ctx)
+		if err == nil && !project.Local() {
+			total.Store(int64(len(project.Repos)))
+			request.Progress(0)
+		}
+		return project, err
+	})
+	var forges sync.WaitGroup
+	for _, account := range s.Accounts {
+		forges.Go(func() { s.readForge(ctx, account, request, earlier.Forges[account.Host.URL], locate) })
 	}
-	a.Login, a.Bot, a.Err = login, forge.Bot{login}, nil
-	app := strings.HasSuffix(strings.ToLower(botLogin), "[bot]")
-	if botLogin == "" || a.Bot.Is(botLogin) || a.Bot.Is(botLogin+"[bot]") || app && a.Host.Kind != forge.GitHub {
-		return
-	}
-	a.Bot = append(a.Bot, botLogin)
+	project, err := locate()
+	forges.Wait()
+	return project, err
 }
 
-// eachForge groups items by their repository's forge and runs do on each group at once.
-func eachForge[T any](items []T, repo func(T) *Repo, do func(*Account, []T)) {
-	groups := map[*Account][]T{}
-	for _, item := range items {
-		account := repo(item).Account
-		groups[account] = append(groups[account], item)
+// readForge fills in the State of each of the project's repositories on one forge.
+func (s *Surveyor) readForge(ctx context.Context, account *Account, request forge.SurveyRequest, memory ForgeMemory, locate func() (*Project, error)) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	request.AwaitBot = sync.OnceValue(func() forge.Bot {
+		account.identify(ctx, s.Config.BotLogin)
+		if account.Err != nil {
+			stop()
+		}
+		return account.Bot
+	})
+	go request.AwaitBot()
+	states := account.readRemembered(ctx, memory, request)
+
+	project, err := locate()
+	if err != nil {
+		request.AwaitBot()
+		return
 	}
-	var group sync.WaitGroup
-	for account, items := range groups {
-		group.Go(func() { do(account, items) })
+	repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *Repo) bool { return r.Account != account })
+	for _, r := range repos {
+		if _, known := states[r.Repo.Path]; !known {
+			request.Paths = append(request.Paths, r.Repo.Path)
+		}
 	}
-	group.Wait()
+	account.surveyInto(ctx, states, request)
+	request.AwaitBot()
+	for _, r := range repos {
+		if account.Err != nil {
+			r.Err = account.Err
+		} else {
+			r.State = states[r.Repo.Path]
+		}
+	}
 }
 
 // Unreadable returns an error when no repository's issues could be read.

@@ -113,7 +113,7 @@ func (a *Account) likelyOwn(ctx context.Context, repos []*Repo) (pulls []Pull, e
 		}
 	}
 	var crowded []*Repo
-	request := forge.SurveyRequest{Glance: true}
+	request := forge.SurveyRequest{Extent: forge.Glance}
 	for _, r := range repos {
 		if r.OpenChanges <= len(r.Changes) {
 			keep(r, r.Changes)

@@ -52,10 +52,12 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	}}
 	c.Source = &batch.Source{
 		Host:       host,
+		ForgeTime:  policy.ForgeTime,
 		Overviews:  c.overviews,
 		GlanceSize: 17,
 		Issues:     gql.Pager(c.graphql, batch.Spread{Most: 5}, c.issuesField, issuesPage),
 		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 20}, changesField, changesPage),
+		Labels:     gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, repoLabelsField, repoLabelsPage),
 		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 30}, commentersField, commentersPage),
 		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 20}, commentsField, commentsPage),
 	}

@@ -17,7 +17,18 @@ const (
 	issueFields = "number title body url state stateReason createdAt updatedAt closedAt author " + actorFields + " " + labelsField
 )
 
-type label struct{ Name string }
+type label struct {
+	Name      string
+	UpdatedAt time.Time
+}
+
+func repoLabelsField(ask batch.Ask[string]) string {
+	return inRepository(ask.Key, fmt.Sprintf("labels(%s) { %s nodes { name updatedAt } }", gql.First(ask), gql.Forward))
+}
+
+func repoLabelsPage(r *repository, errs gql.Errors) batch.Page[batch.Label] {
+	return gql.Whole(r.Labels, errs.Under("labels"), func(l *label) (batch.Label, bool) { return batch.Label(*l), true })
+}
 
 func names(labels *gql.Connection[label]) []string {
 	var all []string
@@ -78,6 +89,12 @@ func (c *Client) issuesField(ask batch.Ask[batch.IssueList]) string {
 	}
 	if list.Author != "" && c.edition.filtersBy(list.Author) {
 		filter = append(filter, "createdBy: "+gql.String(list.Author))
+	}
+	if !list.UpdatedSince.IsZero() {
+		filter = append(filter, "since: "+gql.Time(list.UpdatedSince))
+	}
+	if ask.Size == 0 {
+		return inRepository(list.Path, fmt.Sprintf("issues(filterBy: {%s}) { totalCount }", strings.Join(filter, ", ")))
 	}
 	return inRepository(list.Path, fmt.Sprintf(
 		"issues(%s, filterBy: {%s}, orderBy: {%s}) { totalCount %s nodes { %s } }",

@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"slices"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -11,7 +10,7 @@ import (
 
 // repository holds whatever a query selected of one.
 type repository struct {
-	NameWithOwner, Description              string
+	ID, NameWithOwner, Description          string
 	IsPrivate, IsArchived, HasIssuesEnabled bool
 	DefaultBranchRef                        *struct {
 		Name   string
@@ -20,6 +19,7 @@ type repository struct {
 	Object          *commit
 	Collaborators   collaborators
 	AssignableUsers *gql.Connection[actor]
+	Labels          *gql.Connection[label]
 	Issue           *issue
 	Issues          *gql.Connection[issue]
 	PullRequest     *pullRequest
@@ -29,46 +29,70 @@ type repository struct {
 // overviews names each repository once for every list. The lists are non-null in
 // the schema, so one that the token may not read takes its whole repository with it.
 func (c *Client) overviews(ctx context.Context, paths []string, first batch.FirstPages) ([]batch.Overview, error) {
-	head := "oid"
-	if !first.Glance {
-		head = commitFields(batch.Ask[commitRef]{Size: batch.Shrunk(batch.PageSize, first.Shrink)}, "")
-	}
-	facts := "nameWithOwner description isPrivate isArchived hasIssuesEnabled defaultBranchRef { name target { " + head + " } }"
-	var fields []string
-	for _, path := range paths {
-		first.Changes.Key.Path = path
-		fields = append(fields, inRepository(path, facts), changesField(first.Changes))
-		for _, ask := range first.Issues {
-			ask.Key.Path = path
-			fields = append(fields, c.issuesField(ask))
-		}
-	}
-	results, err := gql.Fields[repository](ctx, c.graphql, fields)
-	if err != nil {
-		return nil, err
-	}
 	overviews := make([]batch.Overview, len(paths))
 	var heads []headChecks
-	for i, parts := range slices.Collect(slices.Chunk(results, len(fields)/len(paths))) {
+	var parts []gql.Part[repository]
+	for i, path := range paths {
 		overview := &overviews[i]
-		*overview = batch.Overview{Err: parts[0].Err(), Changes: gql.PageOf(parts[1], changesPage)}
-		for _, part := range parts[2:] {
-			overview.Issues = append(overview.Issues, gql.PageOf(part, issuesPage))
-		}
-		if r, errs := parts[0].Value, parts[0].Errors.Under("defaultBranchRef"); r != nil {
-			overview.Repo = c.repo(r)
-			switch {
-			case overview.Repo.Head != "":
-				heads = append(heads, beginChecks(r.NameWithOwner, r.DefaultBranchRef.Target, errs.Under("target"), &overview.Main))
-			case len(errs) > 0:
-				overview.Main.Status = forge.CIUnknown
-			default:
-				overview.Main.Status = forge.CINone
-			}
-		}
+		parts = append(parts, gql.Part[repository]{Field: factsField(path, first), Take: func(facts gql.Result[repository]) {
+			heads = append(heads, c.takeFacts(facts, first.MainCI, overview)...)
+		}})
+		parts = append(parts, c.listParts(path, first, overview)...)
+	}
+	if err := gql.Ask(ctx, c.graphql, parts); err != nil {
+		return nil, err
 	}
 	c.finishChecks(ctx, heads)
 	return overviews, nil
+}
+
+func factsField(path string, first batch.FirstPages) string {
+	head := "oid"
+	if first.MainCI {
+		head = commitFields(batch.Ask[commitRef]{Size: batch.Shrunk(batch.PageSize, first.Shrink)}, "")
+	}
+	return inRepository(path, "id nameWithOwner description isPrivate isArchived hasIssuesEnabled defaultBranchRef { name target { "+head+" } }")
+}
+
+// takeFacts puts a repository's facts into its overview, and returns the checks of its head if those are to be read.
+func (c *Client) takeFacts(facts gql.Result[repository], mainCI bool, overview *batch.Overview) []headChecks {
+	r := facts.Value
+	if r == nil {
+		overview.Err = facts.Err()
+		return nil
+	}
+	overview.Repo = c.repo(r)
+	overview.RepoID = r.ID
+	errs := facts.Errors.Under("defaultBranchRef")
+	switch {
+	case !mainCI:
+	case overview.Repo.Head != "":
+		return []headChecks{beginChecks(r.NameWithOwner, r.DefaultBranchRef.Target, errs.Under("target"), &overview.Main)}
+	case len(errs) > 0:
+		overview.Main.Status = forge.CIUnknown
+	default:
+		overview.Main.Status = forge.CINone
+	}
+	return nil
+}
+
+// listParts asks for the first pages of one repository, and puts them into its overview.
+func (c *Client) listParts(path string, first batch.FirstPages, overview *batch.Overview) []gql.Part[repository] {
+	var parts []gql.Part[repository]
+	if ask := first.Changes; ask.Size > 0 {
+		ask.Key.Path = path
+		parts = append(parts, gql.PageInto(&overview.Changes, changesField(ask), changesPage))
+	}
+	if ask := first.Labels; ask.Size > 0 {
+		ask.Key = path
+		parts = append(parts, gql.PageInto(&overview.Labels, repoLabelsField(ask), repoLabelsPage))
+	}
+	overview.Issues = make([]batch.Page[forge.Issue], len(first.Issues))
+	for i, ask := range first.Issues {
+		ask.Key.Path = path
+		parts = append(parts, gql.PageInto(&overview.Issues[i], c.issuesField(ask), issuesPage))
+	}
+	return parts
 }
 
 func (c *Client) repo(r *repository) forge.Repo {
@@ -80,7 +104,8 @@ func (c *Client) repo(r *repository) forge.Repo {
 		repo.Visibility = forge.Private
 	}
 	if branch := r.DefaultBranchRef; branch != nil {
-		if repo.DefaultBranch = branch.Name; branch.Target != nil {
+		repo.DefaultBranch = branch.Name
+		if branch.Target != nil {
 			repo.Head = branch.Target.Oid
 		}
 	}

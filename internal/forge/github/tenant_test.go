@@ -49,7 +49,7 @@ func TestATenantFindsAnAppsIssues(t *testing.T) {
 	}
 	request := forge.SurveyRequest{Paths: []string{repo.Path}, Bot: forge.Bot{app.Login}}
 	expectOne("a survey", c.Survey(t.Context(), request)[0].Closed)
-	request.Glance = true
+	request.Extent = forge.Glance
 	expectOne("a glance", c.Survey(t.Context(), request)[0].Issues)
 	closed, err := c.ClosedIssuesBy(t.Context(), []forge.AuthorRef{{Path: repo.Path, Login: app.Login}})
 	if err != nil {

@@ -58,10 +58,12 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	// Each Most keeps its query under GitLab's complexity limit of 250.
 	c.Source = &batch.Source{
 		Host:       host,
+		ForgeTime:  policy.ForgeTime,
 		Overviews:  c.overviews,
 		GlanceSize: 25,
 		Issues:     gql.Pager(c.graphql, batch.Spread{Most: 4}, issuesField, issuesPage),
 		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 6}, changesField, changesPage),
+		Labels:     gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, projectLabelsField, projectLabelsPage),
 		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 15}, commentersField, commentersPage),
 		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 7}, commentsField, commentsPage),
 	}

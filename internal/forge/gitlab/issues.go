@@ -18,7 +18,24 @@ const (
 	issueFields     = openIssueFields + " state closedAt closedAsDuplicateOf { id }"
 )
 
-type label struct{ ID, Title string }
+type label struct {
+	ID, Title string
+	UpdatedAt time.Time
+}
+
+func labelsSelection(ask batch.Ask[string]) string {
+	return fmt.Sprintf("labels(%s, includeAncestorGroups: true) { %s nodes { title updatedAt } }", gql.First(ask), gql.Forward)
+}
+
+func projectLabelsField(ask batch.Ask[string]) string {
+	return inProject(ask.Key, labelsSelection(ask))
+}
+
+func projectLabelsPage(p *project, errs gql.Errors) batch.Page[batch.Label] {
+	return gql.Whole(p.Labels, errs.Under("labels"), func(l *label) (batch.Label, bool) {
+		return batch.Label{Name: l.Title, UpdatedAt: l.UpdatedAt}, true
+	})
+}
 
 func titles(labels *gql.Connection[label]) []string {
 	var all []string
@@ -56,11 +73,13 @@ func (i *issue) convert() (forge.Issue, bool) {
 }
 
 func issuesSelection(ask batch.Ask[batch.IssueList]) string {
-	list, fields := ask.Key, issueFields
-	arguments := gql.First(ask) + ", confidential: false"
+	list := ask.Key
+	fields := issueFields
+	arguments := "confidential: false"
 	switch list.State {
 	case batch.Open:
-		arguments, fields = arguments+", state: opened", openIssueFields
+		arguments += ", state: opened"
+		fields = openIssueFields
 	case batch.Closed:
 		arguments += ", state: closed"
 	}
@@ -70,7 +89,12 @@ func issuesSelection(ask batch.Ask[batch.IssueList]) string {
 	if list.Author != "" {
 		arguments += ", authorUsername: " + gql.String(list.Author)
 	}
+	if !list.UpdatedSince.IsZero() {
+		arguments += ", updatedAfter: " + gql.Time(list.UpdatedSince)
+	}
 	switch {
+	case ask.Size == 0:
+		return fmt.Sprintf("issues(first: 1, %s) { count }", arguments)
 	case list.OldestFirst:
 		arguments += ", sort: CREATED_ASC"
 	case list.LastClosedFirst:
@@ -81,7 +105,7 @@ func issuesSelection(ask batch.Ask[batch.IssueList]) string {
 	if ask.Cursor == "" {
 		count = "count"
 	}
-	return fmt.Sprintf("issues(%s) { %s %s nodes { %s } }", arguments, count, gql.Forward, fields)
+	return fmt.Sprintf("issues(%s, %s) { %s %s nodes { %s } }", gql.First(ask), arguments, count, gql.Forward, fields)
 }
 
 func issuesField(ask batch.Ask[batch.IssueList]) string {

@@ -17,7 +17,7 @@ import (
 // usualBranch is asked for before the default branch is known; other projects take a second request.
 const usualBranch = "main"
 
-const projectFields = `description visibility archived issuesEnabled ciConfigPathOrDefault publicJobs
+const projectFields = `id description visibility archived issuesEnabled ciConfigPathOrDefault publicJobs
 	issuesAccessLevel { stringValue } mergeRequestsAccessLevel { stringValue } userPermissions { downloadCode readMergeRequest }
 	` + defaultBranchFields
 
@@ -41,15 +41,22 @@ type project struct {
 	Labels *gql.Connection[label]
 	Issue  *issue
 	Issues *gql.Connection[issue]
-	// An overview's lists of issues. A fifth would pass the complexity limit.
-	Issues0, Issues1, Issues2, Issues3 *gql.Connection[issue]
-	WorkItems                          *gql.Connection[workItem]
-	MergeRequest                       *mergeRequest
-	MergeRequests                      *gql.Connection[mergeRequest]
-	Pipelines                          *gql.Connection[pipeline]
+	// An overview's lists of issues.
+	Issues0, Issues1, Issues2, Issues3, Issues4 *gql.Connection[issue]
+	WorkItems                                   *gql.Connection[workItem]
+	MergeRequest                                *mergeRequest
+	MergeRequests                               *gql.Connection[mergeRequest]
+	Pipelines                                   *gql.Connection[pipeline]
 }
 
-const overviewLists = 4
+// overviewLists is how many of the lists of issues an overview can hold. A fifth
+// would pass the complexity limit, unless the first ones ask only for a length.
+func overviewLists(first batch.FirstPages) int {
+	if len(first.Issues) > 0 && first.Issues[0].Size == 0 {
+		return min(len(first.Issues), 5)
+	}
+	return min(len(first.Issues), 4)
+}
 
 // Survey implements forge.Surveyor.
 func (c *Client) Survey(ctx context.Context, req forge.SurveyRequest) []forge.State {
@@ -69,11 +76,11 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 		group.Go(func() {
 			result := found[strings.ToLower(path)]
 			if result.Value == nil {
-				if result, overviews[i].Err = c.renamed(ctx, path, first); overviews[i].Err != nil {
-					return
-				}
+				result, overviews[i].Err = c.renamed(ctx, path, first)
 			}
-			overviews[i] = c.overview(result, len(first.Issues))
+			if overviews[i].Err == nil {
+				overviews[i] = c.overview(result, first)
+			}
 		})
 	}
 	group.Wait()
@@ -82,7 +89,7 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 			return nil, overview.Err
 		}
 	}
-	if !first.Glance {
+	if first.MainCI {
 		c.readOtherBranches(ctx, overviews)
 	}
 	return overviews, nil
@@ -90,11 +97,17 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 
 // projects returns the projects by their lower-case path. One that is not at that path today has no Value.
 func (c *Client) projects(ctx context.Context, paths []string, first batch.FirstPages) (map[string]gql.Result[project], error) {
-	selections := []string{projectFields, changesSelection(first.Changes)}
-	if !first.Glance {
+	selections := []string{projectFields}
+	if first.Changes.Size > 0 {
+		selections = append(selections, changesSelection(first.Changes))
+	}
+	if first.Labels.Size > 0 {
+		selections = append(selections, labelsSelection(first.Labels))
+	}
+	if first.MainCI {
 		selections = append(selections, mainPipeline(usualBranch, jobNames))
 	}
-	for i, ask := range first.Issues[:min(len(first.Issues), overviewLists)] {
+	for i, ask := range first.Issues[:overviewLists(first)] {
 		selections = append(selections, fmt.Sprintf("issues%d: %s", i, issuesSelection(ask)))
 	}
 	found, err := c.inProjects(ctx, paths, strings.Join(selections, "\n"))
@@ -120,17 +133,19 @@ func (c *Client) renamed(ctx context.Context, path string, first batch.FirstPage
 }
 
 // overview leaves Main empty when the default branch isn't the usual one.
-func (c *Client) overview(result gql.Result[project], lists int) batch.Overview {
-	p, errs := result.Value, result.Errors
-	overview := batch.Overview{Changes: changesPage(p, errs), Repo: forge.Repo{
+func (c *Client) overview(result gql.Result[project], first batch.FirstPages) batch.Overview {
+	p := result.Value
+	errs := result.Errors
+	overview := batch.Overview{RepoID: p.ID, Changes: changesPage(p, errs), Labels: projectLabelsPage(p, errs), Repo: forge.Repo{
 		Kind: forge.GitLab, Path: p.FullPath, URL: c.Host.URL + "/" + p.FullPath, Description: p.Description,
 		Visibility: p.visibility(), Archived: p.Archived, IssuesEnabled: p.IssuesEnabled, CIConfigPath: p.CIConfigPathOrDefault,
 	}}
 	// An empty project already has a name for its default branch.
 	if head := p.Repository.Tree.LastCommit.Sha; head != "" {
-		overview.Repo.DefaultBranch, overview.Repo.Head = p.Repository.RootRef, head
+		overview.Repo.DefaultBranch = p.Repository.RootRef
+		overview.Repo.Head = head
 	}
-	for i, issues := range []*gql.Connection[issue]{p.Issues0, p.Issues1, p.Issues2, p.Issues3}[:min(lists, overviewLists)] {
+	for i, issues := range []*gql.Connection[issue]{p.Issues0, p.Issues1, p.Issues2, p.Issues3, p.Issues4}[:overviewLists(first)] {
 		overview.Issues = append(overview.Issues, gql.Whole(issues, errs.Under(fmt.Sprint("issues", i)), (*issue).convert))
 	}
 	// What a role may not see comes back as an empty list, with no error.

@@ -85,6 +85,9 @@ func (p *Policy) attempt(ctx context.Context, c *call) (*http.Response, *Error) 
 	if err != nil {
 		return nil, p.broken(c, err)
 	}
+	if c.trusted {
+		p.noteDate(resp.Header)
+	}
 	body, err := c.read(resp.Body)
 	resp.Body.Close()
 	// A refusal stands even when its explanation was cut short.

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"net/http"
 	"time"
 )
 
@@ -26,3 +27,12 @@ func (WallClock) Sleep(ctx context.Context, d time.Duration) error {
 		return ctx.Err()
 	}
 }
+
+func (p *Policy) noteDate(header http.Header) {
+	if date, err := http.ParseTime(header.Get("Date")); err == nil {
+		p.skew.Store(int64(time.Until(date)))
+	}
+}
+
+// ForgeTime turns a time on this machine's clock into one on the forge's, which its replies tell to the second.
+func (p *Policy) ForgeTime(local time.Time) time.Time { return local.Add(time.Duration(p.skew.Load())) }

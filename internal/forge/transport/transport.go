@@ -59,6 +59,8 @@ type Policy struct {
 	lastWrite chan time.Time
 	// lastNotice is a Unix time; it keeps eight waiting requests to one notice.
 	lastNotice atomic.Int64
+	// skew is how far the forge's clock was ahead of this machine's at its last reply.
+	skew atomic.Int64
 }
 
 // New returns the policy for one forge.

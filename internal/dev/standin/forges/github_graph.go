@@ -204,6 +204,8 @@ func ghLabel(l Label) value {
 			return l.Color
 		case "description":
 			return orNull(l.Description)
+		case "updatedAt":
+			return l.updatedAt
 		}
 		return unknown
 	}}

@@ -255,6 +255,8 @@ func glLabel(l Label) value {
 			return "#" + l.Color
 		case "description":
 			return orNull(l.Description)
+		case "updatedAt":
+			return l.updatedAt
 		}
 		return unknown
 	}}

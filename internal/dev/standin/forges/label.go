@@ -14,7 +14,8 @@ type Label struct {
 	Color       string
 	Description string
 
-	id int
+	id        int
+	updatedAt time.Time
 }
 
 // DefineLabel adds a label to the repository, unless it has one of that name.
@@ -33,7 +34,9 @@ func (r *Repo) defineLabel(l Label) Label {
 	if known := r.label(l.Name); known.id != 0 {
 		return known
 	}
-	l.id, l.Color = r.s.nextID(), cmp.Or(l.Color, "ededed")
+	l.id = r.s.nextID()
+	l.Color = cmp.Or(l.Color, "ededed")
+	l.updatedAt = cmp.Or(l.updatedAt, r.s.now())
 	r.labels = append(r.labels, l)
 	return l
 }
@@ -80,7 +83,7 @@ func (r *Repo) removeLabel(issue *Issue, actor, label string) {
 func (r *Repo) addLabels(issue *Issue, actor string, at time.Time, labels []string) {
 	for _, name := range labels {
 		if !r.hasLabel(issue, name) {
-			name = r.defineLabel(Label{Name: name}).Name
+			name = r.defineLabel(Label{Name: name, updatedAt: at}).Name
 			issue.Labels = append(issue.Labels, name)
 			r.record(issue, Event{Kind: Labelled, Actor: actor, At: at, Label: name})
 		}

@@ -146,6 +146,7 @@ func (c *call) serve(w http.ResponseWriter, handle func() reply) {
 	// The log must be complete by the time that the client has its reply.
 	c.Status = r.status
 	leave()
+	w.Header().Set("Date", c.s.clock().UTC().Format(http.TimeFormat))
 	maps.Copy(w.Header(), c.header)
 	maps.Copy(w.Header(), r.header)
 	for name, values := range c.fault.Header {

@@ -20,12 +20,22 @@ func Gather[K, R any](ctx context.Context, client Client, spread batch.Spread, i
 		for _, item := range items {
 			all = append(all, parts(item, shrink)...)
 		}
-		results, err := each[R](ctx, client, all, func(part Part[R]) string { return part.Field })
-		for i, result := range results {
-			all[i].Take(result)
-		}
-		return err
+		return Ask(ctx, client, all)
 	}, fail)
+}
+
+// Ask sends parts as one query, and hands each its answer.
+func Ask[R any](ctx context.Context, client Client, parts []Part[R]) error {
+	results, err := each[R](ctx, client, parts, func(part Part[R]) string { return part.Field })
+	for i, result := range results {
+		parts[i].Take(result)
+	}
+	return err
+}
+
+// PageInto returns the part that reads the page which a field selects.
+func PageInto[R, T any](into *batch.Page[T], field string, page func(*R, Errors) batch.Page[T]) Part[R] {
+	return Part[R]{field, func(result Result[R]) { *into = PageOf(result, page) }}
 }
 
 // Listing is how to ask for a page of one kind of list, and how to read the answer.

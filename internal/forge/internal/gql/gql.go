@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"tatara/internal/fault"
 	"tatara/internal/forge"
@@ -39,6 +40,9 @@ func Strings(items []string) string {
 	literal, _ := json.Marshal(items)
 	return string(literal)
 }
+
+// Time writes a time literal.
+func Time(t time.Time) string { return String(t.UTC().Format(time.RFC3339)) }
 
 // Result is the answer to one field. Value is nil when the forge gave null.
 type Result[T any] struct {

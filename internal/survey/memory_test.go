@@ -1,0 +1,274 @@
+package survey
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"tatara/internal/dev/standin/forges"
+	"tatara/internal/forge"
+	"tatara/internal/marker"
+)
+
+// timeline is an estate whose forge has a clock of its own, years behind this machine's.
+type timeline struct {
+	*estate
+	seconds atomic.Int64
+	memory  Memory
+}
+
+func onBothTimelines(t *testing.T, test func(*timeline)) {
+	t.Parallel()
+	for _, kind := range bothKinds {
+		t.Run(string(kind), func(t *testing.T) {
+			t.Parallel()
+			l := &timeline{}
+			l.seconds.Store(time.Date(2024, time.March, 1, 0, 0, 0, 0, time.UTC).Unix())
+			l.estate = newEstate(t, kind, forges.Options{Now: func() time.Time { return time.Unix(l.seconds.Load(), 0) }})
+			test(l)
+		})
+	}
+}
+
+func (l *timeline) pass(d time.Duration) { l.seconds.Add(int64(d.Seconds())) }
+
+// survey reads the project with the last survey's memory, compares that with
+// a survey from nothing, and returns how many list items the forge sent for the first.
+func (l *timeline) survey(after string) (items int) {
+	l.Helper()
+	surveyor := l.surveyor()
+	surveyor.Earlier = l.memory
+	l.server.ResetLog()
+	warm, err := surveyor.Read(l.Context())
+	l.check(err)
+	l.memory = warm.Memory
+	for _, request := range l.server.Requests() {
+		items += request.Items
+	}
+	cold, err := l.surveyor().Read(l.Context())
+	l.check(err)
+	l.equal("after "+after, describeAll(warm), describeAll(cold))
+	if l.Failed() {
+		l.FailNow()
+	}
+	return items
+}
+
+func describeAll(p *Project) []string {
+	lines := []string{p.Fingerprint()}
+	for _, r := range p.Repos {
+		lines = append(lines, fmt.Sprintf("%+v %+v %+v\n", r.State, r.Dashboards, r.closings))
+	}
+	return lines
+}
+
+func (l *timeline) crowded(name string, issues int) *forges.Repo {
+	repo := l.repo(name)
+	for i := range issues {
+		repo.AddIssue(forges.Issue{Title: fmt.Sprint("Issue ", i), Body: "Text", Author: "someone", Labels: []string{"bug"}})
+	}
+	return repo
+}
+
+// meddler makes random changes to a project.
+type meddler struct {
+	*timeline
+	*rand.Rand
+	repos []*forges.Repo
+}
+
+var (
+	someLabels  = []string{"bug", "idea", "wontfix", marker.ProposalLabel}
+	someAuthors = []string{"someone", "dana", "bot"}
+)
+
+func oneOf[T any](m *meddler, items []T) T { return items[m.IntN(len(items))] }
+
+func (m *meddler) text() string { return fmt.Sprint("Text ", m.Int()) }
+
+func (m *meddler) addIssue(r *forges.Repo) {
+	r.AddIssue(forges.Issue{
+		Title: m.text(), Body: m.text(), Author: oneOf(m, someAuthors), Labels: []string{oneOf(m, someLabels)}, Closed: m.IntN(3) == 0,
+	})
+}
+
+type meddling struct {
+	name string
+	do   func(m *meddler, r *forges.Repo, issue forges.Issue)
+}
+
+var meddlings = []meddling{
+	{"a new issue", func(m *meddler, r *forges.Repo, _ forges.Issue) { m.addIssue(r) }},
+	{"an edit", func(m *meddler, r *forges.Repo, i forges.Issue) { r.EditBody(i.Number, "dana", m.text()) }},
+	{"a new title", func(m *meddler, r *forges.Repo, i forges.Issue) { r.EditTitle(i.Number, "dana", m.text()) }},
+	{"a comment", func(m *meddler, r *forges.Repo, i forges.Issue) { r.Comment(i.Number, "dana", m.text()) }},
+	{"a close", func(m *meddler, r *forges.Repo, i forges.Issue) {
+		r.Close(i.Number, "dana", oneOf(m, []forges.CloseReason{forges.Completed, forges.NotPlanned, forges.Duplicate}))
+	}},
+	{"a reopening", func(_ *meddler, r *forges.Repo, i forges.Issue) { r.Reopen(i.Number, "dana") }},
+	{"a label", func(m *meddler, r *forges.Repo, i forges.Issue) { r.Label(i.Number, "dana", oneOf(m, someLabels)) }},
+	{"a label taken off", func(m *meddler, r *forges.Repo, i forges.Issue) { r.Unlabel(i.Number, "dana", oneOf(m, someLabels)) }},
+	{"a label deleted", func(m *meddler, r *forges.Repo, _ forges.Issue) { r.DeleteLabel(oneOf(m, someLabels)) }},
+	{"two labels swapped", func(m *meddler, r *forges.Repo, _ forges.Issue) {
+		one := oneOf(m, someLabels)
+		other := oneOf(m, someLabels)
+		r.RenameLabel(one, "aside")
+		r.RenameLabel(other, one)
+		r.RenameLabel("aside", other)
+	}},
+	{"a deletion", func(_ *meddler, r *forges.Repo, i forges.Issue) { r.DeleteIssue(i.Number) }},
+	{"a transfer", func(m *meddler, r *forges.Repo, i forges.Issue) { r.TransferIssue(i.Number, oneOf(m, m.repos)) }},
+	{"an import", func(m *meddler, r *forges.Repo, i forges.Issue) {
+		// An issue with old dates is seen by the length of its list, so it must not come with a deletion.
+		m.survey("the changes before an import")
+		r.AddIssue(forges.Issue{Title: m.text(), CreatedAt: i.CreatedAt})
+		m.survey("an import")
+	}},
+	{"a turn to confidential or back", func(m *meddler, r *forges.Repo, i forges.Issue) {
+		if m.server.Kind == forge.GitLab {
+			r.SetConfidential(i.Number, !i.Confidential)
+		}
+	}},
+	{"a turn to private or back", func(m *meddler, r *forges.Repo, _ forges.Issue) {
+		r.SetVisibility(oneOf(m, []forges.Visibility{forges.Public, forges.Private}), oneOf(m, []forges.Part{0, 0, forges.IssuesPart}))
+	}},
+	{"a right lost or regained", func(m *meddler, r *forges.Repo, _ forges.Issue) {
+		if r != m.repos[0] { // a project with nothing to read is an error
+			r.Grant("bot", oneOf(m, []forges.Role{forges.NoRole, forges.Read, forges.Write, forges.Write}))
+		}
+	}},
+	{"issues turned off or on", func(m *meddler, r *forges.Repo, _ forges.Issue) { r.SetIssuesOff(m.IntN(4) == 0) }},
+	{"a rename", func(m *meddler, r *forges.Repo, _ forges.Issue) { r.Rename(fmt.Sprint("acme/named-", m.Int())) }},
+	{"a pull request", func(m *meddler, r *forges.Repo, _ forges.Issue) {
+		r.AddChange(forges.Change{Title: m.text(), CI: oneOf(m, []forges.Status{forges.Success, forges.Failed})})
+	}},
+	{"a run of CI", func(m *meddler, r *forges.Repo, _ forges.Issue) {
+		r.SetCI(forges.Job{Name: "test", Status: oneOf(m, []forges.Status{forges.Success, forges.Failed})})
+	}},
+}
+
+func TestASurveyWithMemoryEqualsOneWithout(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		m := &meddler{timeline: l, Rand: rand.New(rand.NewPCG(1, 0))}
+		for _, name := range []string{"api", "web", "docs"} {
+			m.repos = append(m.repos, l.repo(name))
+		}
+		for range 150 {
+			var done []string
+			for range 1 + m.IntN(4) {
+				r := oneOf(m, m.repos)
+				for len(r.Issues()) < 12 {
+					m.addIssue(r)
+				}
+				change := oneOf(m, meddlings)
+				change.do(m, r, oneOf(m, r.Issues()))
+				done = append(done, change.name+" in "+r.Path)
+			}
+			l.pass(oneOf(m, []time.Duration{0, time.Hour, time.Hour}))
+			l.survey(fmt.Sprint(done))
+			l.pass(oneOf(m, []time.Duration{0, time.Hour}))
+		}
+	})
+}
+
+func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
+	const issues = 600
+	onBothTimelines(t, func(l *timeline) {
+		api := l.crowded("api", issues)
+		l.pass(time.Hour)
+		whole := l.survey("nothing")
+		for _, step := range []struct {
+			name  string
+			do    func()
+			cheap bool
+		}{
+			{"nothing", func() {}, true},
+			{"an edit, a close and a new issue", func() {
+				api.EditBody(7, "dana", "Edited")
+				api.Label(8, "dana", marker.ProposalLabel)
+				api.Close(8, "dana", forges.NotPlanned)
+				api.AddIssue(forges.Issue{Title: "New"})
+			}, true},
+			{"more edits than a first page holds", func() {
+				for number := 20; number < 30; number++ {
+					api.EditTitle(number, "dana", "Retitled")
+				}
+			}, true},
+			{"a label that no issue has was renamed", func() {
+				api.DefineLabel(forges.Label{Name: "unused"})
+				api.RenameLabel("unused", "spare")
+			}, true},
+			{"a deletion that a new issue makes up for", func() {
+				api.DeleteIssue(9)
+				api.AddIssue(forges.Issue{Title: "In its place"})
+			}, false},
+			{"a label renamed", func() { api.RenameLabel("bug", "defect") }, false},
+			{"a new account", func() { l.bot = l.server.AddAccount(forges.Account{Login: "other-bot", Role: forges.Write}) }, false},
+			{"a week", func() { l.memory.Began = l.memory.Began.Add(-MemoryLifetime) }, false},
+			{"nothing again", func() {}, true},
+		} {
+			step.do()
+			l.pass(time.Hour)
+			if items := l.survey(step.name); step.cheap != (items < whole/20) {
+				l.Errorf("after %s, %d items were read; a whole survey reads %d", step.name, items, whole)
+			}
+		}
+	})
+}
+
+func TestAnEditInTheSecondOfASurveyIsSeenByTheNext(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		api := l.crowded("api", 3)
+		l.pass(time.Hour)
+		l.server.InOneSecond(func() {
+			api.EditBody(1, "dana", "First")
+			l.survey("the first edit")
+			api.EditBody(1, "dana", "Second")
+		})
+		l.pass(time.Hour)
+		l.survey("the second edit")
+	})
+}
+
+func TestMemoryHoldsOnlyTheNewestOfTheBotsClosedIssues(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		api := l.repo("api")
+		api.AddIssue(forges.Issue{Title: "The oldest, and still open", Author: "bot"})
+		for range forge.ClosedByBot + 5 {
+			api.AddIssue(forges.Issue{Title: "Closed", Author: "bot", Closed: true})
+		}
+		l.pass(time.Hour)
+		l.survey("nothing")
+		api.Reopen(100, "dana")
+		api.Close(1, "dana", forges.Completed)
+		l.pass(time.Hour)
+		l.survey("a new one was reopened and an old one closed")
+	})
+}
+
+func TestMemoryForgetsARepositoryThatIsLostOrReplaced(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		l.crowded("api", 2)
+		web := l.crowded("web", 2)
+		created := web.Issue(1).CreatedAt
+		l.pass(time.Hour)
+		l.survey("nothing")
+
+		l.server.RemoveRepo("acme/web")
+		web = l.repo("web")
+		for range 2 {
+			web.AddIssue(forges.Issue{Title: "Imported", CreatedAt: created, Labels: []string{"bug"}})
+		}
+		l.survey("another repository took the name")
+
+		web.SetVisibility(forges.Private, 0)
+		web.Grant("bot", forges.NoRole)
+		l.survey("the right was lost")
+		if paths := l.memory.Forges[l.server.URL].Paths; !slices.Equal(paths, []string{"acme/api"}) {
+			l.Errorf("the memory holds %q", paths)
+		}
+	})
+}
