@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 )
-
-// hostsVariable lists more hosts that the agent's shell may reach. Only the
-// environment can name one, so no checkout's settings can open a way out.
-const hostsVariable = "TATARA_SANDBOX_HOSTS"
 
 // registryVariables name where a build fetches its dependencies.
 var registryVariables = []string{
@@ -67,29 +63,16 @@ func (e Env) addresses() []string {
 	return all
 }
 
-// ReachableHosts returns the hosts that the agent's shell may reach.
-func (e Env) ReachableHosts() []string {
-	lists := e.Toolchains().Only(registryVariables)
-	lists[hostsVariable] = e[hostsVariable]
-	hosts := []string{}
-	for _, address := range lists.addresses() {
-		if !strings.Contains(address, "://") {
-			address, _, _ = strings.Cut("//"+address, "+") // a checksum database is NAME+KEY
-		}
-		// Allowing a host allows all its ports, so this machine is never one.
-		parsed, err := url.Parse(address)
-		if err == nil && strings.Contains(strings.Trim(parsed.Hostname(), "."), ".") && net.ParseIP(parsed.Hostname()) == nil {
-			hosts = append(hosts, strings.ToLower(parsed.Hostname()))
-		}
-	}
-	return hosts
-}
-
 // RegistryPaths returns the registries that are folders of this machine.
 func (e Env) RegistryPaths() []string {
-	paths := []string{e.goDownloads()}
-	for _, address := range e.Only(registryVariables).addresses() {
-		if parsed, err := url.Parse(address); err == nil && (parsed.Scheme == "file" || parsed.Scheme == "") {
+	return Folders(append(e.Only(registryVariables).addresses(), e.goDownloads()))
+}
+
+// Folders returns the paths that exist of those addresses that are paths or file URLs.
+func Folders(addresses []string) []string {
+	paths := slices.Clone(addresses)
+	for _, address := range addresses {
+		if parsed, err := url.Parse(address); err == nil && parsed.Scheme == "file" {
 			paths = append(paths, parsed.Path)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
@@ -23,13 +24,13 @@ var isolation = []string{
 	"--die-with-parent", "--new-session", "--hostname", "localhost", "--info-fd", "3",
 }
 
-// starter is the sandbox's first command. It says that the mounts are in place,
-// and waits until tatara has checked them and is watching. The command's low
-// priority lets the watcher run beside a fork bomb. The kernel's own limit on
+// starter is the sandbox's first command. It says on a Unix socket that the mounts
+// are in place, and waits until tatara has checked them and is watching. The command's
+// low priority lets the watcher run beside a fork bomb. The kernel's own limit on
 // threads is -u in bash and -p in dash, and binds every user but root.
 const starter = `ulimit -c 0; ulimit -f %[1]d; ulimit -u %[2]d 2>/dev/null || ulimit -p %[2]d
 echo 1000 >/proc/self/oom_score_adj
-echo >&4 && read -r _ && exec "$(command -pv nice)" -n 10 "$@" </dev/null 4>&-`
+%[3]s >&4 && read -r _ && exec "$(command -pv nice)" -n 10 "$@" </dev/null 4>&-`
 
 // runConfined runs the job in bubblewrap. No process of it is left afterwards.
 func (j job) runConfined(ctx context.Context, bwrap string) (Result, error) {
@@ -65,19 +66,23 @@ func (j job) runConfined(ctx context.Context, bwrap string) (Result, error) {
 
 func (j job) bubblewrap(bwrap string) []string {
 	args := slices.Concat([]string{bwrap}, isolation, j.view.arguments())
-	if j.network {
-		args = append(args, "--share-net")
+	announce := "echo"
+	if j.network != nil {
+		announce = j.network.listenCommand()
 	}
 	const fileBlock = 512
-	start := fmt.Sprintf(starter, j.limits.Disk/fileBlock, 2*j.limits.threads())
+	start := fmt.Sprintf(starter, j.limits.Disk/fileBlock, 2*j.limits.threads(), announce)
 	return slices.Concat(args, []string{"--chdir", j.dir, "/bin/sh", "-c", start, "sh"}, j.shell())
 }
 
 // start brings the sandbox to where its command waits for a line of input.
 func (j job) start(ctx context.Context, cmd *exec.Cmd) (*watcher, error) {
-	pid, err := launch(ctx, cmd)
+	pid, listeners, err := launch(ctx, cmd)
 	if err != nil {
 		return nil, err
+	}
+	if j.network != nil {
+		j.network.serve(listeners)
 	}
 	root := fmt.Sprintf("/proc/%d/root", pid)
 	for _, pinned := range j.view.pinned {
@@ -94,25 +99,26 @@ func (j job) start(ctx context.Context, cmd *exec.Cmd) (*watcher, error) {
 	return newWatcher(j, pid, root)
 }
 
-// launch starts bubblewrap, waits for its mounts, and returns the id of the sandbox's first process.
-func launch(ctx context.Context, cmd *exec.Cmd) (int, error) {
-	var readers []*os.File
-	var err error
-	for range 2 {
-		reader, writer, pipeErr := os.Pipe()
-		err = errors.Join(err, pipeErr)
-		defer reader.Close()
-		readers = append(readers, reader)
-		cmd.ExtraFiles = append(cmd.ExtraFiles, writer)
-	}
-	if err == nil {
-		err = cmd.Start()
-	}
-	for _, writer := range cmd.ExtraFiles {
-		writer.Close()
-	}
+// launch starts bubblewrap and waits for its mounts. It returns the id of the
+// sandbox's first process, and the listeners that were opened in its network.
+func launch(ctx context.Context, cmd *exec.Cmd) (int, []net.Listener, error) {
+	infoReader, infoWriter, err := os.Pipe()
 	if err != nil {
-		return 0, err
+		return 0, nil, err
+	}
+	defer infoReader.Close()
+	ready, readyInside, err := socketPair()
+	if err != nil {
+		infoWriter.Close()
+		return 0, nil, err
+	}
+	defer ready.Close()
+	cmd.ExtraFiles = []*os.File{infoWriter, readyInside}
+	err = cmd.Start()
+	infoWriter.Close()
+	readyInside.Close()
+	if err != nil {
+		return 0, nil, err
 	}
 	// The group includes a first process that has not yet asked to die with its parent.
 	stop := context.AfterFunc(ctx, func() { killGroup(cmd) })
@@ -120,12 +126,14 @@ func launch(ctx context.Context, cmd *exec.Cmd) (int, error) {
 	var info struct {
 		PID int `json:"child-pid"`
 	}
-	err = json.NewDecoder(readers[0]).Decode(&info)
-	if err == nil {
-		_, err = readers[1].Read(make([]byte, 1))
+	if json.NewDecoder(infoReader).Decode(&info) != nil {
+		return 0, nil, errNotStarted
 	}
-	if err != nil {
-		return 0, errors.New("the sandbox did not start")
+	listeners, err := receiveListeners(ready)
+	if errors.Is(err, io.EOF) {
+		err = errNotStarted
 	}
-	return info.PID, nil
+	return info.PID, listeners, err
 }
+
+var errNotStarted = errors.New("the sandbox did not start")

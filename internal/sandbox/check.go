@@ -57,7 +57,9 @@ func (p *Project) Run(ctx context.Context, check Check) (Result, error) {
 	if p.bwrap == "" {
 		run = p.checkPlain
 	}
-	result, err := run(ctx, check, job{script: check.Command, timeout: p.limits.Check, limits: p.limits, aliases: p.aliases(), shared: buildCache})
+	j := p.newJob(check.Command, p.limits.Check)
+	j.shared = buildCache
+	result, err := run(ctx, check, j)
 	// The build cache counts towards the next check's limit.
 	if folderSize(buildCache, p.limits.Disk) > p.limits.Disk/2 {
 		err = errors.Join(err, files.RemoveAll(buildCache))
@@ -69,7 +71,6 @@ func (p *Project) Run(ctx context.Context, check Check) (Result, error) {
 // installed programs hold that path. Dependencies are mounted read-only, not copied.
 func (p *Project) checkConfined(ctx context.Context, check Check, j job) (Result, error) {
 	const buildCache = "/var/cache/go-build"
-	j.dir = p.checkout.Name()
 	j.env = p.checkEnv("/tmp", buildCache)
 	j.view = p.system.clone()
 	j.view.args = append(j.view.args, "--bind", j.shared, buildCache)

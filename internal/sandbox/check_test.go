@@ -108,6 +108,7 @@ func TestCheckReachesOnlyItsOwnLoopback(t *testing.T) {
 	socket, err := net.Listen("unix", filepath.Join(sockets, "s"))
 	must(t, err)
 	defer socket.Close()
+	f.setenv("TATARA_SANDBOX_HOSTS=" + address)
 	f.prepare(tree{".tatara/setup": "curl -s " + address + " > fetched"})
 
 	wantText(t, f.pass("cat fetched"), "reached")

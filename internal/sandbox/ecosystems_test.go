@@ -15,9 +15,20 @@ import (
 	"tatara/internal/sandbox"
 )
 
-// serve returns the address of a registry on loopback. SELF in a file stands for that address.
+// serve returns the address of a registry, on loopback or behind the company's proxy.
 func (f *fixture) serve(content tree) string {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewUnstartedServer(registry(content))
+	f.Cleanup(server.Close)
+	if f.company != nil {
+		return f.company.start(server)
+	}
+	server.Start()
+	return server.URL
+}
+
+// registry serves files, in which SELF stands for its own address.
+func registry(content tree) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		text, found := content[r.URL.Path]
 		if !found {
 			http.NotFound(w, r)
@@ -25,12 +36,20 @@ func (f *fixture) serve(content tree) string {
 		}
 		if strings.HasPrefix(text, "{") {
 			w.Header().Set("Content-Type", "application/json")
-			text = strings.ReplaceAll(text, "SELF", "http://"+r.Host)
+			scheme := "http://"
+			if r.TLS != nil {
+				scheme = "https://"
+			}
+			text = strings.ReplaceAll(text, "SELF", scheme+r.Host)
 		}
 		_, _ = io.WriteString(w, text)
-	}))
-	f.Cleanup(server.Close)
-	return server.URL
+	})
+}
+
+// onBothNetworks runs a test with its registries on loopback, and behind a company's proxy.
+func onBothNetworks(t *testing.T, test func(f *fixture)) {
+	t.Run("loopback", func(t *testing.T) { test(setUp(t)) })
+	t.Run("behind a proxy", func(t *testing.T) { test(setUp(t).behindProxy()) })
 }
 
 // bothWays runs a test with bubblewrap, and without.
@@ -44,20 +63,33 @@ func bothWays(t *testing.T, test func(f *fixture)) {
 	}
 }
 
-func TestGo(t *testing.T) {
-	need(t, "go")
-	f := setUp(t)
+var goProject = tree{"go.mod": "module app\ngo 1.22\nrequire dep.test/greet v1.0.0\n"}
+
+func goModules(t *testing.T) tree {
 	const module = "module dep.test/greet\n"
-	proxy := f.write(filepath.Join(f.root, "proxy"), tree{
-		"dep.test/greet/@v/v1.0.0.info": `{"Version":"v1.0.0"}`,
-		"dep.test/greet/@v/v1.0.0.mod":  module,
-		"dep.test/greet/@v/v1.0.0.zip": zipped(t, tree{
+	return tree{
+		"/dep.test/greet/@v/v1.0.0.info": `{"Version":"v1.0.0"}`,
+		"/dep.test/greet/@v/v1.0.0.mod":  module,
+		"/dep.test/greet/@v/v1.0.0.zip": zipped(t, tree{
 			"dep.test/greet@v1.0.0/go.mod":   module,
 			"dep.test/greet@v1.0.0/greet.go": "package greet\nconst Word = \"hello\"\n",
 		}),
+	}
+}
+
+func TestGoFetchesFromARegistry(t *testing.T) {
+	need(t, "go")
+	onBothNetworks(t, func(f *fixture) {
+		f.setenv("GOPROXY=" + f.serve(goModules(f.T)))
+		wantText(f.T, f.prepare(goProject), "Go dependencies (go) are installed in")
 	})
-	f.setenv("GOPROXY=file://" + proxy)
-	f.write(f.options.Checkout, tree{"go.mod": "module app\ngo 1.22\nrequire dep.test/greet v1.0.0\n"})
+}
+
+func TestGo(t *testing.T) {
+	need(t, "go")
+	f := setUp(t)
+	f.setenv("GOPROXY=file://" + f.write(filepath.Join(f.root, "proxy"), goModules(t)))
+	f.write(f.options.Checkout, goProject)
 	f.outside("go mod download dep.test/greet", "GOPATH="+filepath.Join(f.root, "gopath"))
 	wantText(t, f.prepare(nil), "Go dependencies (go) are installed in", f.options.Cache+"/go/pkg/mod")
 
@@ -101,7 +133,7 @@ func TestNode(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			need(t, "npm", "git", tc.tool)
-			bothWays(t, func(f *fixture) {
+			test := func(f *fixture) {
 				f.serveNpm()
 				f.outside("unset npm_config_registry; " + tc.lock + "; git init -q; git add -A")
 				wantText(f.T, f.prepare(nil), "Node dependencies ("+tc.tool+") are installed in", f.inCheckout("node_modules"))
@@ -111,9 +143,33 @@ func TestNode(t *testing.T) {
 				if changed := f.outside("git diff --name-only; git ls-files --others --exclude-standard"); changed != "" {
 					f.Errorf("a patch would hold:\n%s", changed)
 				}
-			})
+			}
+			bothWays(t, test)
+			t.Run("behind a proxy", func(t *testing.T) { test(setUp(t).behindProxy()) })
 		})
 	}
+}
+
+const wheelName = "greet-1.0-py3-none-any.whl"
+
+func wheel(t *testing.T) string {
+	return zipped(t, tree{
+		"greet.py":                     "word = 'hello'\n",
+		"greet-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: greet\nVersion: 1.0\n",
+		"greet-1.0.dist-info/WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+		"greet-1.0.dist-info/RECORD":   "",
+	})
+}
+
+// This uses uv where it is installed, and else pip.
+func TestPythonFetchesFromARegistry(t *testing.T) {
+	need(t, "python3")
+	onBothNetworks(t, func(f *fixture) {
+		index := f.serve(tree{"/greet/": `<!DOCTYPE html><a href="/` + wheelName + `">` + wheelName + "</a>", "/" + wheelName: wheel(f.T)})
+		f.setenv("PIP_NO_INDEX=0", "PIP_INDEX_URL="+index)
+		wantText(f.T, f.prepare(tree{"requirements.txt": "greet"}), "are installed in")
+		wantText(f.T, f.pass("python -c 'import greet; print(greet.word)'"), "hello")
+	})
 }
 
 func TestPython(t *testing.T) {
@@ -124,12 +180,7 @@ func TestPython(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			need(t, "python3", tc.tool)
 			f := setUp(t)
-			wheels := f.write(filepath.Join(f.root, "wheels"), tree{"greet-1.0-py3-none-any.whl": zipped(t, tree{
-				"greet.py":                     "word = 'hello'\n",
-				"greet-1.0.dist-info/METADATA": "Metadata-Version: 2.1\nName: greet\nVersion: 1.0\n",
-				"greet-1.0.dist-info/WHEEL":    "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-				"greet-1.0.dist-info/RECORD":   "",
-			})})
+			wheels := f.write(filepath.Join(f.root, "wheels"), tree{wheelName: wheel(t)})
 			f.setenv("PIP_FIND_LINKS="+wheels, "UV_FIND_LINKS="+wheels, "PIP_INDEX_URL="+f.serve(nil))
 			f.outside(tc.lock)
 			wantText(t, f.prepare(nil), "are installed in", f.inCheckout(".venv"))
@@ -141,7 +192,11 @@ func TestPython(t *testing.T) {
 
 func TestRust(t *testing.T) {
 	need(t, "cargo", "cc")
-	f := setUp(t)
+	onBothNetworks(t, testRust)
+}
+
+func testRust(f *fixture) {
+	t := f.T
 	crate := tarball(t, tree{
 		"greet-1.0.0/Cargo.toml": "[package]\nname = \"greet\"\nversion = \"1.0.0\"\n",
 		"greet-1.0.0/src/lib.rs": `pub const WORD: &str = "hello";`,
@@ -181,9 +236,16 @@ func TestGradle(t *testing.T) {
 		t.Skip("Gradle takes long to start")
 	}
 	need(t, "gradle", "javac")
-	f := setUp(t)
-	notes := f.prepare(tree{"settings.gradle": "", "build.gradle": `plugins { id 'application' }
-repositories { maven { url = '` + f.serveMaven() + `'; allowInsecureProtocol = true } }
+	onBothNetworks(t, testGradle)
+}
+
+func testGradle(f *fixture) {
+	t := f.T
+	// Only the checkout names this repository.
+	repository := f.serveMaven()
+	f.setenv("TATARA_SANDBOX_HOSTS=" + repository)
+	notes := f.prepare(tree{"settings.gradle": "", "gradle.properties": f.javaTrust("systemProp."), "build.gradle": `plugins { id 'application' }
+repositories { maven { url = '` + repository + `'; allowInsecureProtocol = true } }
 dependencies { implementation 'dep.test:greet:1' }
 application { mainClass = 'Proof' }`})
 	wantText(t, notes, "Java dependencies (Gradle) are installed in")
@@ -194,13 +256,17 @@ application { mainClass = 'Proof' }`})
 // Maven's plugins can't be served here, so the project is one that needs none: its dependency is its parent.
 func TestMaven(t *testing.T) {
 	need(t, "mvn")
-	f := setUp(t)
+	onBothNetworks(t, testMaven)
+}
+
+func testMaven(f *fixture) {
+	t := f.T
 	const parent = "<groupId>dep.test</groupId><artifactId>parent</artifactId><version>1</version>"
 	const start = "<project><modelVersion>4.0.0</modelVersion><packaging>pom</packaging>"
 	mirror := f.serve(tree{"/dep/test/parent/1/parent-1.pom": start + parent + "</project>"})
 	f.write(f.home, tree{".m2/settings.xml": "<settings><servers><server><id>own</id><password>PRIVATE</password></server></servers>" +
 		"<mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>" + mirror + "</url></mirror></mirrors></settings>"})
-	notes := f.prepare(tree{"pom.xml": start + "<parent>" + parent + "</parent><artifactId>app</artifactId></project>"})
+	notes := f.prepare(tree{".mvn/jvm.config": f.javaTrust("-D"), "pom.xml": start + "<parent>" + parent + "</parent><artifactId>app</artifactId></project>"})
 	wantText(t, notes, "Java dependencies (Maven) are installed in")
 	output := f.pass("mvn --batch-mode test && cat " + f.options.Cache + "/.m2/settings.xml")
 	wantText(t, output, "BUILD SUCCESS")

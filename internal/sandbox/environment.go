@@ -58,10 +58,11 @@ func (p *Project) commandEnv(temp string) machine.Env {
 	return e
 }
 
-// setupEnv adds what it takes to reach the registries.
-func (p *Project) setupEnv(temp string) machine.Env {
+// setupEnv is for the step that fetches the dependencies of a folder of the checkout.
+func (p *Project) setupEnv(temp, folder string) machine.Env {
 	e := p.commandEnv(temp)
-	maps.Copy(e, p.host.Only(machine.ProxyVariables, machine.TrustVariables).WithoutAccounts())
+	maps.Copy(e, p.host.Only(machine.TrustVariables))
+	e["STEP_FOLDER"] = folder
 	e[pnpmStore] = p.host.Caches(p.cache.Name())[pnpmStore]
 	e["CACHE"] = p.cache.Name()
 	return e

@@ -26,6 +26,8 @@ type fixture struct {
 	root, home string
 	options    sandbox.Options
 	project    *sandbox.Project
+	// company is set for a machine whose registries only its proxy can reach.
+	company *company
 }
 
 func setUp(t *testing.T) *fixture {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"tatara/internal/files"
+	"tatara/internal/machine"
 )
 
 // install runs the steps that the checkout calls for, and notes how each went.
@@ -53,43 +55,59 @@ func (p *Project) runSteps(ctx context.Context, steps []step) error {
 		return err
 	}
 	shown := p.viewWith(slices.Concat(p.tools, p.host.RegistryPaths()))
+	gate := newProxy(p.host, p.host.Endpoints(p.mirrors.addresses()...))
 	deadline := time.Now().Add(p.limits.Setup)
 	for _, s := range steps {
 		result := Result{Stopped: fmt.Sprint("the time for fetching, ", p.limits.Setup, ", was used up")}
 		if left := time.Until(deadline); left > 0 {
+			j := p.newJob("set -e\ncd \"./$STEP_FOLDER\"\n"+s.script, left.Round(time.Second))
 			var err error
-			if result, err = p.runStep(ctx, s, shown.clone(), left.Round(time.Second)); err != nil {
+			if p.bwrap == "" {
+				result, err = p.fetchPlain(ctx, j, s.dir)
+			} else {
+				j.view = shown.clone()
+				result, err = p.fetchConfined(ctx, j, s.dir, gate)
+			}
+			if err != nil {
 				return err
 			}
 		}
 		p.Notes = append(p.Notes, p.note(s, result))
 	}
+	p.Refusal = gate.refusal()
+	if p.Refusal != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("While fetching, %v.", p.Refusal))
+	}
 	return nil
 }
 
-func (p *Project) runStep(ctx context.Context, s step, shown view, timeout time.Duration) (Result, error) {
-	j := job{dir: p.checkout.Name(), timeout: timeout, limits: p.limits, aliases: p.aliases(), view: shown, network: true}
-	j.script = "set -e\ncd \"./$STEP_FOLDER\"\n" + s.script
-	temp := "/tmp"
-	if p.bwrap == "" {
-		temp = filepath.Join(p.private, "setup")
-	}
-	j.env = p.setupEnv(temp)
-	j.env["STEP_FOLDER"] = s.dir
-	makeHome := func(root string) error { return os.MkdirAll(root+j.env["HOME"], 0o700) }
-	if p.bwrap == "" {
-		defer func() { _ = files.RemoveAll(temp) }()
-		if err := makeHome(""); err != nil {
-			return Result{}, err
-		}
-		return j.runPlain(ctx)
-	}
-	j.fill = makeHome
-	err := errors.Join(j.view.addFolder("--bind", p.checkout, ".", p.hidden), j.view.addFolder("--bind", p.cache, ".", p.hidden))
+func (p *Project) fetchConfined(ctx context.Context, j job, folder string, gate *proxy) (Result, error) {
+	self, err := os.Executable()
 	if err != nil {
 		return Result{}, err
 	}
+	j.view.args = append(j.view.args, "--ro-bind", self, listenProgram)
+	err = errors.Join(j.view.addFolder("--bind", p.checkout, ".", p.hidden), j.view.addFolder("--bind", p.cache, ".", p.hidden))
+	if err != nil {
+		return Result{}, err
+	}
+	j.network = newNetwork(ctx, gate)
+	defer j.network.close()
+	j.env = p.setupEnv("/tmp", folder)
+	j.network.direct(j.env)
+	j.fill = func(root string) error { return os.MkdirAll(root+j.env["HOME"], 0o700) }
 	return j.runConfined(ctx, p.bwrap)
+}
+
+func (p *Project) fetchPlain(ctx context.Context, j job, folder string) (Result, error) {
+	temp := filepath.Join(p.private, "setup")
+	defer func() { _ = files.RemoveAll(temp) }()
+	j.env = p.setupEnv(temp, folder)
+	maps.Copy(j.env, p.host.Only(machine.ProxyVariables).WithoutAccounts())
+	if err := os.MkdirAll(j.env["HOME"], 0o700); err != nil {
+		return Result{}, err
+	}
+	return j.runPlain(ctx)
 }
 
 // note says in one line how a step went.

@@ -32,8 +32,9 @@ type job struct {
 	aliases [][2]string
 
 	// The rest is for a confined job.
-	view    view
-	network bool
+	view view
+	// network is nil for a job with no way out.
+	network *network
 	// shared is a folder of the machine whose size counts towards the limit on disk.
 	shared string
 	// fill writes files before the command starts. root is the sandbox's own root folder.

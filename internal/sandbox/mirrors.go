@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/xml"
 	"errors"
-	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -87,16 +87,16 @@ func (m mirrors) write(cache *os.Root) error {
 	return errors.Join(errs...)
 }
 
-// folders returns the mirrors that are folders of the machine.
-func (m mirrors) folders() []string {
-	var paths []string
-	for _, source := range m.cargo.Source {
-		paths = append(paths, source.Directory, source.LocalRegistry)
-	}
-	for _, mirror := range m.maven.Mirrors {
-		if address, err := url.Parse(mirror.URL); err == nil && address.Scheme == "file" {
-			paths = append(paths, address.Path)
+// addresses returns where each mirror is: at a URL, or in a folder of the machine.
+func (m mirrors) addresses() []string {
+	var all []string
+	for _, sources := range []map[string]cargoSource{m.cargo.Source, m.cargo.Registries} {
+		for _, source := range sources {
+			all = append(all, source.Registry, source.Index, source.Directory, source.LocalRegistry)
 		}
 	}
-	return paths
+	for _, mirror := range m.maven.Mirrors {
+		all = append(all, strings.TrimSpace(mirror.URL))
+	}
+	return all
 }

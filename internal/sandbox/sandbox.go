@@ -28,7 +28,7 @@ type Options struct {
 	// Hidden are more paths that no command may see.
 	Hidden []string
 	// Unconfined runs plain commands with the short environment, and without
-	// bubblewrap. Only the limits on time and output hold then.
+	// bubblewrap. Only the limits on time and output hold then, and the network is the machine's.
 	Unconfined bool
 	Limits     Limits
 }
@@ -58,6 +58,8 @@ type Project struct {
 	// Notes say, a line each, what was installed, where its source is, and what
 	// failed. A failure quotes the tool's output, which is untrusted text.
 	Notes []string
+	// Refusal names the addresses that the fetch asked for and may not reach. It is nil if there were none.
+	Refusal error
 
 	host   machine.Env
 	limits Limits
@@ -143,7 +145,7 @@ func (p *Project) open(options Options) (err error) {
 		p.hidden = append(p.hidden, p.inCheckout(".git"))
 	}
 	p.mirrors = readMirrors(p.host)
-	p.tools = slices.Concat(p.host.ToolchainPaths(), p.mirrors.folders())
+	p.tools = slices.Concat(p.host.ToolchainPaths(), machine.Folders(p.mirrors.addresses()))
 	p.system = p.viewWith(p.tools)
 	return nil
 }
@@ -153,6 +155,10 @@ func (p *Project) viewWith(paths []string) view {
 	own := []string{p.checkout.Name(), p.cache.Name()}
 	shown := p.host.Showable(paths, slices.Concat(p.hidden, own))
 	return newView(shown, slices.Concat(p.host.PrivatePaths(), p.hidden), p.blankFile(), p.limits)
+}
+
+func (p *Project) newJob(script string, timeout time.Duration) job {
+	return job{script: script, dir: p.checkout.Name(), timeout: timeout, limits: p.limits, aliases: p.aliases()}
 }
 
 func (p *Project) blankFile() string { return filepath.Join(p.private, "blank") }
