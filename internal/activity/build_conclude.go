@@ -32,7 +32,8 @@ func (b *build) Conclude(ctx context.Context, ending pipeline.Ending) pipeline.C
 func (b *build) conclude(ctx context.Context, ending pipeline.Ending) pipeline.Conclusion {
 	soFar := b.draft.Plan(ending.LastWords)
 	if soFar.Decline != nil {
-		return pipeline.Conclusion{Plan: soFar, Note: soFar.Decline.Reason, Err: ending.Err}
+		soFar.Note = soFar.Decline.Reason
+		return pipeline.Conclusion{Plan: soFar, Err: ending.Err}
 	}
 	done, err := b.editor.result(ctx, ending.LastWords)
 	change := b.summarized
@@ -103,7 +104,7 @@ func (b *build) noChange(ctx context.Context, words string) pipeline.Conclusion 
 			b.run.Warn("%s can't be told why it got no change: %v", b.ref, err)
 		}
 	}
-	return pipeline.Conclusion{Plan: b.draft.Plan(words), Outcome: report.NoOp, Note: "The agent changed no file, so there is no diff and no PR. " + words}
+	return pipeline.Conclusion{Plan: b.draft.Plan(words), Outcome: report.NoOp, Note: "The agent changed no file, so there is no diff and no PR."}
 }
 
 // GiveUp tells an approved issue why it gets no change. A failure that was paid for also uses

@@ -25,7 +25,7 @@ var followUp = pipeline.Definition{
   tatara follow-up https://gitlab.com/acme/infra/dns/-/merge_requests/4`,
 	Schedule:             pipeline.Schedule{Before: implement.Name},
 	TakesIssueOrChange:   true,
-	Tools:                []tools.Tool{replyTool.Tool, reviseProposal.Tool, closeProposal.Tool, changeSummary.Tool},
+	Tools:                []tools.Tool{replyTool.Tool, reviseProposal.Tool, closeProposal.Tool, changeSummary.Tool, pipeline.ScreenTool},
 	Subagents:            []agent.Subagent{scout, builder},
 	Edits:                true,
 	HearsOnlyMaintainers: true,
@@ -51,7 +51,7 @@ func findEvents(ctx context.Context, run *pipeline.Run) (pipeline.Agenda, error)
 	}
 	queue := slices.Concat(changesDue(run, watch.Pulls), proposalsDue(ctx, run, watch.Issues), approvalsStalled(ctx, run, watch.Issues))
 	slices.SortStableFunc(queue, func(a, b due) int { return a.opened.Compare(b.opened) })
-	agenda := pipeline.Agenda{Idle: pipeline.Idle{Outcome: report.NoOp, Note: "Nothing of tatara's needs tending."}, Unread: errors.Join(watch.Errs...)}
+	agenda := pipeline.Agenda{Idle: pipeline.Idle{Outcome: report.NoOp, Note: "None of tatara's PRs or proposals needs attention."}, Unread: errors.Join(watch.Errs...)}
 	if run.Issue != nil && len(watch.Issues)+len(watch.Pulls) == 0 {
 		agenda.Idle.Note = "That is not an open proposal, approval or change of tatara's."
 	}

@@ -24,7 +24,7 @@ var implement = pipeline.Definition{
   tatara implement https://gitlab.com/acme/infra/dns/-/issues/7`,
 	Schedule:  pipeline.Schedule{Cron: "29 */4 * * *", InWords: "every four hours"},
 	Queue:     &pipeline.Queue{Flag: "approved", Help: "take the issues labelled " + marker.ApprovedLabel + ", oldest first"},
-	Tools:     []tools.Tool{changeSummary.Tool, declineImplementation.Tool},
+	Tools:     []tools.Tool{changeSummary.Tool, declineImplementation.Tool, pipeline.ScreenTool},
 	Subagents: []agent.Subagent{scout, builder},
 	Edits:     true,
 	// An agent that can edit code hears only from those who could edit it themselves.

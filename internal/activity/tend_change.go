@@ -245,7 +245,7 @@ func (m *mending) takeUnsummarized(ctx context.Context, lastWords string) error 
 	if len(left.patch) == 0 && !m.resolvedByGit() {
 		return nil
 	}
-	left.title = "Address the review and the failing checks"
+	left.title = plan.UntitledStep
 	if m.merge != "" {
 		left.title = "Merge " + m.pull.Base + " into " + m.pull.Branch
 	}

@@ -37,8 +37,7 @@ type Definition struct {
 	// HearsOnlyMaintainers keeps the comments of people without write access from the agent.
 	HearsOnlyMaintainers bool
 
-	// Finds is set for an activity that searches the code. It takes --focus, and since
-	// it may find a weakness, a public log shows none of its agent's words.
+	// Finds is set for an activity that searches the code. It takes --focus, and leaves the last of the month's money to the others.
 	Finds bool
 	// Proves makes the command take --prove.
 	Proves bool
@@ -121,7 +120,7 @@ type Conclusion struct {
 	Plan plan.Plan
 	// Err is the item's failure. Its class decides what happens next.
 	Err error
-	// Outcome and Note take the place of those that the plan would give.
+	// Outcome takes the place of the one that the plan would give. Note is in tatara's own words, and goes before the plan's.
 	Outcome report.Outcome
 	Note    string
 	// Ruling is the checker's, and TurnedDown are the actions that it kept out of the plan.
@@ -134,6 +133,6 @@ type Conclusion struct {
 // Unpublished is a change to keep for a person.
 type Unpublished struct {
 	Plan plan.Plan
-	// PatchOnly is set when the change may hold a secret, since CI jobs upload the plans that are kept.
+	// PatchOnly is set when the change may hold a secret or reveal a weakness, since CI jobs upload the plans that are kept.
 	PatchOnly bool
 }

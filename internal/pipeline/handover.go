@@ -50,6 +50,7 @@ func (r *Run) handOver(item Item) {
 func (r *Run) concludePreflight() {
 	if r.report.Ready != "" {
 		r.report.Outcome = report.Ready
+		r.handOverKey()
 	}
 }
 

@@ -122,6 +122,9 @@ func (r *Run) work(ctx context.Context, item Item, turn Turn, space *workspace.W
 		}
 	}
 	conclusion := item.Conclude(ctx, ending)
+	if item.NeedsModel() {
+		conclusion = r.screen(ctx, conclusion)
+	}
 	if r.Discreet() {
 		conclusion.Plan.Note = ""
 	}

@@ -34,7 +34,7 @@ func (r *Run) noteOn(p plan.Plan) {
 }
 
 func (r *Run) recordConclusion(c Conclusion) {
-	c.Plan.Note = cmp.Or(c.Note, c.Plan.Note)
+	r.note(c.Note)
 	r.noteOn(c.Plan)
 	r.report.Ruling = c.Ruling
 	r.report.Actions = append(r.report.Actions, c.TurnedDown...)
@@ -70,7 +70,7 @@ func (r *Run) saveOut(p plan.Plan) error {
 		return nil
 	}
 	if r.publicLog && p.IsSensitive() {
-		p = p.Bare()
+		p = r.sealed(p)
 	}
 	r.plans = append(r.plans, p)
 	return r.writeOut()

@@ -20,16 +20,18 @@ func (r *Run) resume(ctx context.Context) error {
 	var failures []error
 	for _, p := range r.Store.Pending() {
 		switch {
-		case !r.wants(p):
+		case !r.wants(p) && p.Finding == nil:
 			r.leave(p)
 		case r.Force || r.Started.Sub(p.CreatedAt) > writeback.ResumeWindow:
 			r.leave(p)
 			r.Store.Release(p)
+		case p.Unscreened:
+			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error { return r.screenPending(ctx, p, space) }))
 		default:
 			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error { return r.resumePlan(ctx, p, space) }))
 		}
 	}
-	if r.Resumed {
+	if r.Resumed && r.report.Agent == nil {
 		r.note("Resumed the plan of an earlier run, with no model call.")
 	}
 	return errors.Join(failures...)
@@ -38,7 +40,7 @@ func (r *Run) resume(ctx context.Context) error {
 func (r *Run) resumePlan(ctx context.Context, p plan.Plan, space *workspace.Workspace) error {
 	result := r.writer().Resume(ctx, p, space)
 	// A finding that waits for the right to file it privately holds up nothing.
-	if result.Pending && result.Err != nil {
+	if result.Pending && (result.Err != nil || p.Change != nil) {
 		r.Pending = append(r.Pending, p)
 	}
 	unwritten := func(a report.Action) bool { return a.Status != report.Existing }
@@ -46,7 +48,7 @@ func (r *Run) resumePlan(ctx context.Context, p plan.Plan, space *workspace.Work
 		return nil // the earlier run had written all of it
 	}
 	var saveErr error
-	if result.Wrote() {
+	if result.Wrote() && p.Finding == nil {
 		r.Resumed = true
 		saveErr = r.saveOut(p)
 	}

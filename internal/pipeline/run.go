@@ -83,7 +83,7 @@ func Apply(ctx context.Context, env *Env, definition Definition, p plan.Plan, fi
 				continue
 			}
 			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error {
-				return r.record(r.writer().Apply(ctx, part, file, space))
+				return r.record(r.writer().Apply(ctx, r.opened(part), file, space))
 			}))
 		}
 		return errors.Join(failures...)
@@ -190,7 +190,7 @@ func (r *Run) signInFailures() error {
 }
 
 // Discreet reports whether the agent's words must stay out of the log, the report and the plan file.
-func (r *Run) Discreet() bool { return r.publicLog && r.Definition.Finds }
+func (r *Run) Discreet() bool { return r.publicLog }
 
 // NewDraft starts a plan under the rules, for the project as it was last surveyed.
 func (r *Run) NewDraft(facts plan.Facts) *plan.Draft {

@@ -32,6 +32,8 @@ type Turn struct {
 	BeforeEnd func(ctx context.Context, lastWords string) string
 	// Alone gives the agent no subagents, and ReadOnly takes the shell from one that would edit.
 	Alone, ReadOnly bool
+	// Bare serves only Tools, and needs no Draft.
+	Bare bool
 	// Reserve is the part of the run's money and time that the turn leaves for later ones.
 	Reserve float64
 }
@@ -74,7 +76,9 @@ func (r *Run) Think(ctx context.Context, turn Turn) Ending {
 	spec.Hidden = append(spec.Hidden, listener.Dir)
 	spec.MaxBudgetUSD, spec.Timeout = r.allowance.grant(r.Now(), turn.Reserve)
 
-	go turn.Draft.Warm()
+	if !turn.Bare {
+		go turn.Draft.Warm()
+	}
 	r.Log.Log(ctx, report.Stage, fmt.Sprintf("Running claude as the %s, at %s effort", turn.Speaker, spec.Effort))
 	result, err := r.runAgent(ctx, turn.Speaker, spec)
 	if result.Model == "" && err != nil {
@@ -90,8 +94,12 @@ func (r *Run) session(turn Turn, onMiss func()) tools.Session {
 		Project: r.Project, Draft: turn.Draft, Space: turn.Space, Secrets: r.Secrets,
 		MaintainersOnly: r.Definition.HearsOnlyMaintainers, OnMiss: onMiss,
 	}
+	handlers := turn.Tools
+	if !turn.Bare {
+		handlers = slices.Concat(handlers, reader.Handlers())
+	}
 	return tools.Session{
-		Handlers: slices.Concat(turn.Tools, reader.Handlers()), Secrets: r.Secrets,
+		Handlers: handlers, Secrets: r.Secrets,
 		OnRefusal: func(tool string, err error) {
 			if fault.Of(err) == fault.Passing {
 				onMiss()
@@ -121,7 +129,7 @@ func (r *Run) spec(turn Turn, handlers []tools.Handler) (agent.Spec, error) {
 	return agent.Spec{
 		Program: program, Environ: os.Environ(), Dir: turn.Space.Dir(), Scratch: turn.Space.Scratch(),
 		System: turn.Prompt.System, Prompt: r.Secrets.Mask(turn.Prompt.User), Subagents: subagents, Alone: turn.Alone, Server: server,
-		Model: r.Config.Agent.Model, Effort: r.Config.Agent.Effort, Internet: r.Config.Internet,
+		Model: r.Config.Agent.Model, Effort: r.Config.Agent.Effort, Internet: r.Config.Internet && !turn.Bare,
 		Edit: r.Definition.Edits && !turn.ReadOnly, Sandbox: r.Config.Agent.Sandbox, Hidden: []string{turn.Space.Private(), r.Store.Dir()},
 		ShellEnv: turn.Shell.Env, Writable: turn.Shell.Writable, BeforeEnd: r.masked(turn.BeforeEnd),
 		OnEvent: func(event agent.Event) { r.logEvent(turn, event) },

@@ -12,12 +12,14 @@ func (p Plan) GiveUp(cause, runURL string) (Plan, bool) {
 		answer.Decline = &Decline{ID: change.Approval, Repo: change.Repo, Number: change.Number, Reason: reason}
 	case response != nil && (response.Step != nil || response.Revision != nil || response.inThreads()):
 		reason := Explain("tatara's answer could not be published: "+cause+". "+TryAgainHint, runURL)
-		answer.Response = &Response{
-			Repo: response.Repo, Number: response.Number, OnChange: response.OnChange,
-			Remarks: response.Remarks, Situation: response.Situation, Replies: []Reply{{Body: reason}},
-		}
+		answer.Response = response.saying(reason)
 	}
 	return answer, !answer.Empty()
+}
+
+// saying returns a response that deals with the same events by one reply in the conversation.
+func (r Response) saying(words string) *Response {
+	return &Response{Repo: r.Repo, Number: r.Number, OnChange: r.OnChange, Remarks: r.Remarks, Situation: r.Situation, Replies: []Reply{{Body: words}}}
 }
 
 func (r Response) inThreads() bool {

@@ -41,6 +41,10 @@ type Plan struct {
 	Decline   *Decline   `json:"decline,omitempty"`
 	Notice    *Notice    `json:"notice,omitempty"`
 	Response  *Response  `json:"response,omitempty"`
+	Finding   *Finding   `json:"finding,omitempty"`
+
+	// Unscreened marks a pending plan that nobody has yet read for weaknesses.
+	Unscreened bool `json:"unscreened,omitempty"`
 
 	// Further holds the plans for the run's other items. Each is reviewed and written by itself.
 	Further []Plan `json:"further,omitempty"`
@@ -54,9 +58,9 @@ type Cost struct {
 	Estimated bool      `json:"estimated,omitempty"`
 }
 
-// IsSensitive reports whether the plan describes an exploitable weakness.
+// IsSensitive reports whether the plan describes an exploitable weakness, or may.
 func (p Plan) IsSensitive() bool {
-	return slices.ContainsFunc(p.Proposals, func(proposal Proposal) bool { return proposal.Sensitive })
+	return p.Unscreened || p.Finding != nil || slices.ContainsFunc(p.Proposals, func(proposal Proposal) bool { return proposal.Sensitive })
 }
 
 // IsFor reports whether the plan answers an issue or a change.
@@ -97,7 +101,7 @@ func (p Plan) Bare() Plan {
 
 // Empty reports whether the plan writes nothing.
 func (p Plan) Empty() bool {
-	return len(p.Proposals) == 0 && len(p.Comments) == 0 && p.Change == nil && p.Decline == nil && p.Notice == nil && p.Response == nil
+	return len(p.Proposals) == 0 && len(p.Comments) == 0 && p.Change == nil && p.Decline == nil && p.Notice == nil && p.Response == nil && p.Finding == nil
 }
 
 // Idea is a proposal as the agent states it.

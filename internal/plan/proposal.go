@@ -124,12 +124,16 @@ func (d *Draft) checkUnwritten(ctx context.Context, a admittedProposal) error {
 	if err := d.Writable(a.repo); err != nil || !a.private() {
 		return err
 	}
-	filed, err := d.rules.Facts.PrivatelyFiled(ctx, a.repo)
+	return d.checkNotFiledPrivately(ctx, a.repo, a.ID)
+}
+
+func (d *Draft) checkNotFiledPrivately(ctx context.Context, repo *survey.Repo, id string) error {
+	filed, err := d.rules.Facts.PrivatelyFiled(ctx, repo)
 	if err != nil {
 		return Unchecked{err}
 	}
 	for _, issue := range filed {
-		if issue.Marker().ID == a.ID {
+		if issue.Marker().ID == id {
 			return Written{URL: issue.URL}
 		}
 	}

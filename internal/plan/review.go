@@ -71,6 +71,9 @@ func Review(ctx context.Context, rules Rules, activity Activity, p Plan) ([]Writ
 			refusals[before].Subject = repo.ChangeRef(response.Number)
 		}
 	}
+	if finding := p.Finding; finding != nil {
+		record(FindingKind, finding.Repo, 0, "", d.addFinding(ctx, *finding))
+	}
 	return d.Writes(), refusals
 }
 

@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -31,6 +32,19 @@ func (w Writer) Keep(p plan.Plan, cause error) (file string, err error) {
 		cause = w.KeepPatch(p, cause)
 	}
 	return file, w.resumable(cause, file)
+}
+
+// SetAside keeps a plan for which the screen gave no verdict, so that the next run pays only for the screen. It adds the plan's fate to cause.
+func (w Writer) SetAside(ctx context.Context, p plan.Plan, cause error) error {
+	p.Unscreened = true
+	if w.DryRun || w.stoppedByPerson(ctx) {
+		_, err := w.Keep(p, cause)
+		return err
+	}
+	if err := w.Store.Hold(p); err != nil {
+		return fmt.Errorf("%w; the work could not be kept: %w", cause, err)
+	}
+	return fmt.Errorf("%w; the work is set aside, and the next run pays only for the screen", cause)
 }
 
 // KeepPatch saves the patch of a plan's change, and adds where to cause.

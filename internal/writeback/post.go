@@ -28,11 +28,11 @@ type poster struct {
 // post returns the address of what was written.
 func (p poster) post(ctx context.Context) (url string, err error) {
 	var write func(context.Context) (string, error)
+	if p.Private {
+		return p.filePrivately(ctx)
+	}
 	switch p.Marker.Kind {
 	case marker.Proposal:
-		if p.Private {
-			return p.filePrivately(ctx)
-		}
 		write = p.fileIssue
 	case marker.Change:
 		write = p.openChange

@@ -87,6 +87,9 @@ func (w Writer) Apply(ctx context.Context, p plan.Plan, file string, space *work
 	return result
 }
 
+// stoppedByPerson reports whether the next run must not go on with this one's work. A CI job is also stopped by its clock.
+func (w Writer) stoppedByPerson(ctx context.Context) bool { return ctx.Err() != nil && !w.CI.Plain }
+
 // attempt holds a plan as pending for as long as there is something of it that a later run can write.
 func (w Writer) attempt(ctx context.Context, p plan.Plan, space *workspace.Workspace, allOrNothing bool) Result {
 	if w.DryRun {
@@ -99,8 +102,7 @@ func (w Writer) attempt(ctx context.Context, p plan.Plan, space *workspace.Works
 	if holdErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the next run can't resume this plan: %v", holdErr))
 	}
-	// What a person stopped, the next run must not go on with. A CI job is also stopped by its clock.
-	if ctx.Err() != nil && !w.CI.Plain {
+	if w.stoppedByPerson(ctx) {
 		result.Pending = false
 	}
 	if !result.Pending {

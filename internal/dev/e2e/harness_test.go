@@ -108,8 +108,14 @@ func (w *world) needClaude() {
 	}
 }
 
-// script sets what the lead agent does. The checker lets everything through.
-func (w *world) script(steps ...model.Step) { w.play(model.Lead(steps...), agreeing) }
+// script sets what the lead agent does. The checker and the screen let everything through.
+func (w *world) script(steps ...model.Step) {
+	w.play(model.Lead(steps...), agreeing, screening("public"))
+}
+
+func screening(verdict string) model.Script {
+	return model.Offered("screen", model.Call("screen", model.Input{"verdict": verdict}))
+}
 
 func (w *world) play(scripts ...model.Script) {
 	w.needClaude()
