@@ -3,10 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"slices"
-	"sync"
 
-	"tatara/internal/config"
 	"tatara/internal/forge"
 	"tatara/internal/naming"
 	"tatara/internal/report"
@@ -18,10 +15,10 @@ import (
 // sampleBranch stands for the branches that tatara makes.
 func sampleBranch() string { return naming.Branch(naming.KindOf(nil), 1, "example") }
 
-// Looking for a habit of sign-offs takes a fetch, so only this many repositories of each forge are looked at.
+// Looking for a habit of sign-offs takes a request, so only this many repositories of each forge are looked at.
 const (
 	sampledRepos   = 4
-	sampledCommits = 20
+	sampledCommits = 30
 )
 
 // describeCommits says who tatara's commits on a forge are by, and how they are signed.
@@ -61,33 +58,27 @@ func judgeRules(repo *survey.Repo, commit workspace.Commit, standing forge.Stand
 	return findings
 }
 
-// findSignOffs returns a warning for each of the first few repositories in which most recent commits are signed off.
-func findSignOffs(ctx context.Context, cfg *config.Config, repos []*survey.Repo) map[*survey.Repo]report.Check {
-	if cfg.PullRequests.SignOff {
-		return nil
+// A commitLister reads the last commits of a repository.
+type commitLister interface {
+	RecentCommits(ctx context.Context, repo forge.Repo, count int) ([]forge.Commit, error)
+}
+
+var signOffHabit = report.Check{
+	Verdict: report.Warn, Detail: "most recent commits have a Signed-off-by line, and tatara's would not",
+	Fix: "if the project asks for one, set pullRequests.signOff to true",
+}
+
+// mostlySignsOff reports whether most of a repository's recent commits are signed off. A history that can't be read shows no habit.
+func mostlySignsOff(ctx context.Context, lister commitLister, repo forge.Repo) bool {
+	if repo.Head == "" {
+		return false
 	}
-	space, err := workspace.New()
-	if err != nil {
-		return map[*survey.Repo]report.Check{repos[0]: verdict("", "", fmt.Errorf("no temporary folder for a checkout: %w", err))}
+	commits, _ := lister.RecentCommits(ctx, repo, sampledCommits)
+	signedOff := 0
+	for _, commit := range commits {
+		if (workspace.Message{Body: commit.Message}).SignedOff() {
+			signedOff++
+		}
 	}
-	defer space.Close()
-	found := map[*survey.Repo]report.Check{}
-	var mu sync.Mutex
-	var group sync.WaitGroup
-	for _, repo := range repos[:min(len(repos), sampledRepos)] {
-		group.Go(func() {
-			// A history that can't be fetched shows no habit.
-			messages, _ := space.Messages(ctx, repo.Source(), sampledCommits)
-			all := len(messages)
-			if without := len(slices.DeleteFunc(messages, workspace.Message.SignedOff)); 2*without >= all {
-				return
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			found[repo] = report.Check{Verdict: report.Warn, Detail: "most recent commits have a Signed-off-by line, and tatara's would not",
-				Fix: "if the project asks for one, set pullRequests.signOff to true"}
-		})
-	}
-	group.Wait()
-	return found
+	return 2*signedOff > len(commits)
 }

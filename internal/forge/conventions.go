@@ -11,6 +11,8 @@ type Conventions interface {
 	// CommitRules returns the rules that a commit on a new branch is held to, as far as the token can see them.
 	// It leaves out those that the token's account may bypass.
 	CommitRules(ctx context.Context, repo Repo, branch string) ([]CommitRule, error)
+	// RecentCommits returns, in one request, those of the last count commits up to the repository's Head that are not merges.
+	RecentCommits(ctx context.Context, repo Repo, count int) ([]Commit, error)
 	// Standings returns one Standing per repository, in order and in few requests. Its rules are those for branch.
 	Standings(ctx context.Context, repos []Repo, branch string) []Standing
 }

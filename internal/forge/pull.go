@@ -41,7 +41,7 @@ type Pull struct {
 	Writers map[string]bool
 }
 
-// Commit is a commit of a change.
+// Commit is a commit of a change or of a branch.
 type Commit struct {
 	SHA, Message string
 }

@@ -118,7 +118,7 @@ func (r *rehearsal) retireIssue(ctx context.Context) []report.Leftover {
 // disarmIssue closes the issue and takes away all that makes it a proposal. It then looks whether that held.
 func (r *rehearsal) disarmIssue(ctx context.Context) error {
 	repo := r.repo.Repo
-	before, readErr := r.account.Thread(ctx, repo, r.issue)
+	before, readErr := r.account.Issue(ctx, repo, r.issue)
 	failures := []error{r.account.EditIssue(ctx, repo, r.issue, "", remnant)}
 	if readErr != nil || marker.HasLabel(before.Labels, marker.ProposalLabel) {
 		failures = append(failures, r.unlabel(ctx))
@@ -129,7 +129,7 @@ func (r *rehearsal) disarmIssue(ctx context.Context) error {
 	if err := errors.Join(failures...); err != nil {
 		return err
 	}
-	after, err := r.account.Thread(ctx, repo, r.issue)
+	after, err := r.account.Issue(ctx, repo, r.issue)
 	if err == nil && (after.Open || marker.HasLabel(after.Labels, marker.ProposalLabel) || marker.Parse(after.Body).Kind != "") {
 		return fault.Passing.Errorf("the forge took the edits, and still shows the issue as open, labelled or marked")
 	}

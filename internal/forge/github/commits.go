@@ -10,6 +10,7 @@ import (
 	gh "github.com/google/go-github/v62/github"
 
 	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/transport"
 )
 
@@ -45,4 +46,17 @@ func (c *Client) SignCommit(ctx context.Context, repo forge.Repo, message, tree 
 	owner, name := split(repo.Path)
 	made, _, err := c.rest.Git.CreateCommit(ctx, owner, name, request, nil)
 	return made.GetSHA(), transport.Describe(transport.Confirm(err, made.GetSHA() != ""), "making a signed commit in %s", repo.Path)
+}
+
+// RecentCommits implements forge.Conventions.
+func (c *Client) RecentCommits(ctx context.Context, repo forge.Repo, count int) ([]forge.Commit, error) {
+	owner, name := split(repo.Path)
+	listed, _, err := c.rest.Repositories.ListCommits(ctx, owner, name, &gh.CommitsListOptions{SHA: repo.Head, ListOptions: gh.ListOptions{PerPage: count}})
+	var commits []forge.Commit
+	for _, commit := range listed {
+		if commit != nil && len(commit.Parents) < 2 {
+			commits = append(commits, forge.Commit{SHA: commit.GetSHA(), Message: batch.TrimMessage(commit.GetCommit().GetMessage())})
+		}
+	}
+	return commits, transport.Describe(err, "listing the commits of %s", repo.Path)
 }

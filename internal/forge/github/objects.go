@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,12 +24,9 @@ func pathAlias(i int) string { return fmt.Sprint("p", i) }
 // ObjectIDs implements forge.Watcher.
 func (c *Client) ObjectIDs(ctx context.Context, snapshots []forge.Snapshot) []forge.Objects {
 	objects := make([]forge.Objects, len(snapshots))
-	gql.Gather(ctx, c.graphql, batch.Spread{Least: 40, Most: 40}, batch.Places(snapshots), func(i, _ int) []gql.Part[commitEntries] {
-		take := func(result gql.Result[commitEntries]) { objects[i] = objectsOf(snapshots[i], result) }
-		return []gql.Part[commitEntries]{{Field: entriesField(snapshots[i]), Take: take}}
-	}, func(i int, err error) { objects[i].Err = err })
-	for i, snapshot := range snapshots {
-		objects[i].Err = transport.Describe(objects[i].Err, "reading commit %s of %s", snapshot.Commit, snapshot.Repo)
+	for i, answer := range gql.All[commitEntries](ctx, c.graphql, batch.Spread{Least: 40, Most: 40}, snapshots, entriesField) {
+		objects[i] = objectsOf(snapshots[i], answer)
+		objects[i].Err = transport.Describe(objects[i].Err, "reading commit %s of %s", snapshots[i].Commit, snapshots[i].Repo)
 	}
 	return objects
 }
@@ -42,9 +40,9 @@ func entriesField(snapshot forge.Snapshot) string {
 	return inRepository(snapshot.Repo, fmt.Sprintf("object(expression: %s) { ... on Commit { tree { oid }%s } }", gql.String(snapshot.Commit), &entries))
 }
 
-func objectsOf(snapshot forge.Snapshot, result gql.Result[commitEntries]) forge.Objects {
-	if result.Value == nil || len(result.Value.Object) == 0 {
-		return forge.Objects{Err: result.Errors.OrNotFound()}
+func objectsOf(snapshot forge.Snapshot, result gql.Answer[commitEntries]) forge.Objects {
+	if result.Failure != nil || len(result.Value.Object) == 0 {
+		return forge.Objects{Err: cmp.Or(result.Failure, result.Errors.OrNotFound())}
 	}
 	ids := map[string]string{}
 	for i, path := range snapshot.Paths {

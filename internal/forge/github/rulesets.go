@@ -13,6 +13,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
 )
 
@@ -81,7 +82,7 @@ func (c *Client) Standings(ctx context.Context, repos []forge.Repo, branch strin
 		owner, _ := split(repo.Path)
 		footings[i] = footing{owner, answer.Value.ViewerPermission, repo.Visibility, repo.Archived, repo.IssuesEnabled}
 	}
-	batch.ShareRights(ctx, repos, footings, standings, c.Rights)
+	rights.Share(ctx, repos, footings, standings, c.Rights)
 	return standings
 }
 

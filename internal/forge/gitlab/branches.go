@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"context"
-	"fmt"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -13,8 +12,7 @@ import (
 // BranchTips implements forge.Conventions. The full name of the ref keeps a tag from standing in for the branch.
 func (c *Client) BranchTips(ctx context.Context, branches []forge.BranchRef) []forge.BranchTip {
 	answers := gql.All[project](ctx, c.graphql, batch.Spread{Least: 5, Most: 6}, branches, func(b forge.BranchRef) string {
-		return inProject(b.Path, fmt.Sprintf("repository { tree(ref: %s) { lastCommit { sha } } } %s",
-			gql.String("refs/heads/"+b.Name), mainPipeline(b.Name, jobNames)))
+		return inProject(b.Path, lastCommitOf("refs/heads/"+b.Name)+" "+mainPipeline(b.Name, jobNames))
 	})
 	tips := make([]forge.BranchTip, len(branches))
 	for i, answer := range answers {

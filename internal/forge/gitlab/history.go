@@ -1,8 +1,10 @@
 package gitlab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
@@ -26,13 +28,13 @@ func (c *Client) history(ctx context.Context, ref forge.IssueRef) (forge.History
 		return forge.History{}, err
 	}
 	history := forge.History{Edits: edits}
-	if history.Labellings, err = c.labellings(ctx, ref); err != nil {
-		return forge.History{}, err
-	}
-	if history.Reopenings, err = c.reopenings(ctx, ref); err != nil {
-		return forge.History{}, err
-	}
-	if history.Closers, err = c.openClosers(ctx, ref); err != nil {
+	var labelsErr, statesErr, closersErr error
+	var group sync.WaitGroup
+	group.Go(func() { history.Labellings, labelsErr = c.labellings(ctx, ref) })
+	group.Go(func() { history.Reopenings, statesErr = c.reopenings(ctx, ref) })
+	group.Go(func() { history.Closers, closersErr = c.openClosers(ctx, ref) })
+	group.Wait()
+	if err := cmp.Or(labelsErr, statesErr, closersErr); err != nil {
 		return forge.History{}, err
 	}
 	return history, nil

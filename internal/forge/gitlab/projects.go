@@ -9,12 +9,16 @@ import (
 	"tatara/internal/forge/internal/gql"
 )
 
-// inProjects selects the same fields of up to 50 projects, for little more than the complexity of one. It returns
-// them by their lower-case path. One that is missing has the error that took a project out, if there was any.
+// projectsField selects the same fields of up to 50 projects, for little more than the complexity of one.
+func projectsField(paths []string, selection string) string {
+	return fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { fullPath %s } }", gql.Strings(paths), len(paths), selection)
+}
+
+// inProjects returns projects by their lower-case path.
+// One that is missing has the error that took a project out, if there was any.
 func (c *Client) inProjects(ctx context.Context, paths []string, selection string) (map[string]gql.Result[project], error) {
 	paths = slices.Compact(slices.Sorted(slices.Values(paths)))
-	reply, err := gql.Field[gql.Connection[project]](ctx, c.graphql,
-		fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { fullPath %s } }", gql.Strings(paths), len(paths), selection))
+	reply, err := gql.Field[gql.Connection[project]](ctx, c.graphql, projectsField(paths, selection))
 	if err != nil {
 		return nil, err
 	}

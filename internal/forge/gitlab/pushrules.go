@@ -14,21 +14,9 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
+	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
 )
-
-// Committer implements forge.Conventions.
-func (c *Client) Committer(ctx context.Context, login string) (forge.Committer, error) {
-	var account struct {
-		gl.BasicUser
-		CommitEmail string `json:"commit_email"`
-	}
-	if err := c.get(ctx, "user", &account); err != nil {
-		return forge.Committer{}, transport.Describe(err, "asking for the commit address of %s", login)
-	}
-	private := fmt.Sprintf("%d-%s@users.noreply.%s", account.ID, account.Username, c.graphql.Policy.API.Hostname())
-	return forge.Committer{Name: cmp.Or(account.Name, account.Username), Email: cmp.Or(account.CommitEmail, private)}, nil
-}
 
 // guarded is a project with what the token's role allows there, and what guards its branches.
 type guarded struct {
@@ -52,8 +40,7 @@ func (c *Client) readGuarded(ctx context.Context, repos []forge.Repo, selection 
 	}
 	// branchNames alone has a complexity of 170, to which each project adds a hundredth.
 	batch.Run(ctx, paths, batch.Spread{Least: 25, Most: 35}, func(ctx context.Context, paths []string, _ int) error {
-		reply, err := gql.Field[gql.Connection[guarded]](ctx, c.graphql,
-			fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { fullPath %s } }", gql.Strings(paths), len(paths), selection))
+		reply, err := gql.Field[gql.Connection[guarded]](ctx, c.graphql, projectsField(paths, selection))
 		for _, p := range reply.Value.Each() {
 			if i, asked := places[p.FullPath]; asked {
 				found[i] = p
@@ -94,7 +81,7 @@ func (c *Client) Standings(ctx context.Context, repos []forge.Repo, branch strin
 		standings[i] = forge.Standing{Rules: rules[i].rules, RulesErr: rules[i].err, Blocked: slices.Contains(p.Repository.BranchNames, above)}
 		footings[i] = footing{p.UserPermissions, labelling[i], repos[i].Archived, repos[i].IssuesEnabled}
 	}
-	batch.ShareRights(ctx, repos, footings, standings, c.Rights)
+	rights.Share(ctx, repos, footings, standings, c.Rights)
 	return standings
 }
 

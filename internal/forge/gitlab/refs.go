@@ -20,15 +20,19 @@ type resolved struct {
 
 // resolve returns the commits of refs, in order.
 func (c *Client) resolve(ctx context.Context, refs []gitRef) []resolved {
+	answers := gql.All[project](ctx, c.graphql, batch.Spread{Least: 15, Most: 15}, refs, func(ref gitRef) string {
+		return inProject(ref.path, lastCommitOf(ref.name))
+	})
 	commits := make([]resolved, len(refs))
-	gql.Gather(ctx, c.graphql, batch.Spread{Least: 15, Most: 15}, batch.Places(refs), func(i, _ int) []gql.Part[project] {
-		field := inProject(refs[i].path, fmt.Sprintf("repository { tree(ref: %s) { lastCommit { sha } } }", gql.String(refs[i].name)))
-		return []gql.Part[project]{{Field: field, Take: func(result gql.Result[project]) {
-			commits[i].err = cmp.Or(result.Err(), result.Errors.First())
-			if commits[i].err == nil {
-				commits[i].sha = result.Value.Repository.Tree.LastCommit.Sha
-			}
-		}}}
-	}, func(i int, err error) { commits[i].err = err })
+	for i, answer := range answers {
+		commits[i].err = cmp.Or(answer.Failure, answer.Errors.First())
+		if commits[i].err == nil {
+			commits[i].sha = answer.Value.Repository.Tree.LastCommit.Sha
+		}
+	}
 	return commits
+}
+
+func lastCommitOf(ref string) string {
+	return fmt.Sprintf("repository { tree(ref: %s) { lastCommit { sha } } }", gql.String(ref))
 }

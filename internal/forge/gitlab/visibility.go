@@ -2,7 +2,6 @@ package gitlab
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	gl "gitlab.com/gitlab-org/api/client-go"
@@ -44,7 +43,7 @@ func (c *Client) confirmPublic(ctx context.Context, states []forge.State) {
 		for i, repo := range repos {
 			paths[i] = repo.Path
 		}
-		return fmt.Sprintf("projects(fullPaths: %s, first: %d) { nodes { fullPath jobsEnabled } }", gql.Strings(paths), len(paths))
+		return projectsField(paths, "jobsEnabled")
 	}, func(repos []*forge.Repo, seen *gql.Connection[visit], _ gql.Errors) {
 		for _, repo := range repos {
 			if slices.ContainsFunc(seen.Each(), func(v *visit) bool { return v.FullPath == repo.Path && v.JobsEnabled }) {

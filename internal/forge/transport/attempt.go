@@ -76,7 +76,9 @@ func (p *Policy) attempt(ctx context.Context, c *call) (*http.Response, *Error) 
 	if c.trusted && p.Token != "" {
 		req.Header.Set("Authorization", "Bearer "+p.Token)
 	}
-	req.Body, req.GetBody, req.ContentLength = nil, nil, int64(len(c.body))
+	req.Body = nil
+	req.GetBody = nil
+	req.ContentLength = int64(len(c.body))
 	if len(c.body) > 0 {
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(c.body)), nil }
 		req.Body, _ = req.GetBody()
@@ -100,7 +102,9 @@ func (p *Policy) attempt(ctx context.Context, c *call) (*http.Response, *Error) 
 	// With this header go-github refuses requests by itself, and on Enterprise
 	// Server it charges GraphQL's quota to REST.
 	resp.Header.Del("X-RateLimit-Reset")
-	resp.Body, resp.ContentLength, resp.Request = io.NopCloser(bytes.NewReader(body)), int64(len(body)), c.req
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	resp.ContentLength = int64(len(body))
+	resp.Request = c.req
 	return resp, nil
 }
 
@@ -121,9 +125,11 @@ func (p *Policy) broken(c *call, err error) *Error {
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
 	case badCertificate || notTLS:
-		failure.outcome, failure.Message = refused, fmt.Sprintf("no secure connection to %s: %v", host, err)
+		failure.outcome = refused
+		failure.Message = fmt.Sprintf("no secure connection to %s: %v", host, err)
 	case op != nil && (op.Op == "dial" || op.Op == "proxyconnect"):
-		failure.outcome, failure.Message = unsent, fmt.Sprintf("%s can't be reached: %v", host, op.Err)
+		failure.outcome = unsent
+		failure.Message = fmt.Sprintf("%s can't be reached: %v", host, op.Err)
 	case errors.Is(err, context.DeadlineExceeded):
 		failure.Message = fmt.Sprintf("no reply from %s within %s", host, p.timeout)
 	}
@@ -149,8 +155,9 @@ func (p *Policy) judge(c *call, resp *http.Response, body []byte) *Error {
 	failure := &Error{Status: status, Message: p.Clean(explanation(body))}
 	switch {
 	case status >= http.StatusInternalServerError:
+		failure.outcome = lost
 		// A 503 is about the forge and not the query, unless it is GitLab's for a timeout.
-		failure.outcome, failure.heavy = lost, status != http.StatusServiceUnavailable || strings.Contains(failure.Message, "timed out")
+		failure.heavy = status != http.StatusServiceUnavailable || strings.Contains(failure.Message, "timed out")
 		failure.wait, _ = retryAfter(resp.Header, p.Clock.Now())
 	case status == http.StatusUnauthorized && c.trusted:
 		failure.kind = forge.ErrUnauthorized

@@ -136,7 +136,8 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 		if failure == nil {
 			return resp, nil
 		}
-		wait, took := failure.wait, p.Clock.Now().Sub(began)
+		wait := failure.wait
+		took := p.Clock.Now().Sub(began)
 		if failure.outcome != limited {
 			waited += took
 		}
@@ -148,7 +149,8 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 		case failure.outcome == refused || call.public:
 			return nil, failure
 		case failure.outcome == limited:
-			if limits++; limits > limitWaits || waited+wait > maxWait {
+			limits++
+			if limits > limitWaits || waited+wait > maxWait {
 				failure.Message = fmt.Sprintf("rate limit reached; it resets in %s, at %s",
 					wait.Round(time.Second), p.Clock.Now().Add(wait).UTC().Format("15:04:05 UTC"))
 				return nil, failure
@@ -162,7 +164,8 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 			wait = max(wait, firstBackoff<<failures)
 			failures++
 		}
-		if waited += wait; took+wait >= longWait {
+		waited += wait
+		if took+wait >= longWait {
 			p.notify(failure.cause(), wait)
 		}
 		if err := p.Clock.Sleep(ctx, wait); err != nil {
@@ -173,10 +176,13 @@ func (p *Policy) persist(ctx context.Context, call *call) (*http.Response, error
 
 func (p *Policy) notify(cause string, wait time.Duration) {
 	now := p.Clock.Now().Unix()
-	if last := p.lastNotice.Load(); p.OnWait == nil || now-last < int64(longWait.Seconds()) || !p.lastNotice.CompareAndSwap(last, now) {
+	last := p.lastNotice.Load()
+	if p.OnWait == nil || now-last < int64(longWait.Seconds()) {
 		return
 	}
-	p.OnWait(fmt.Sprintf("%s: %s; trying again in %s", p.API.Host, cause, wait.Round(time.Second)))
+	if p.lastNotice.CompareAndSwap(last, now) {
+		p.OnWait(fmt.Sprintf("%s: %s; trying again in %s", p.API.Host, cause, wait.Round(time.Second)))
+	}
 }
 
 // ErrTooHeavy says that a query timed out or broke a limit, and that a smaller one may not.

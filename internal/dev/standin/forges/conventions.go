@@ -69,6 +69,7 @@ func ghConventionRoutes() []route {
 	return []route{
 		{"GET /users/{login}", ghGetUser},
 		{"GET /repos/{owner}/{repo}/rulesets/{id}", ghGetRuleset},
+		{"GET /repos/{owner}/{repo}/commits", ghListCommits},
 		{"POST /repos/{owner}/{repo}/git/commits", ghCreateCommit},
 	}
 }

@@ -22,6 +22,7 @@ func glRoutes() []route {
 		{"GET /users/{owner}/projects", glListProjects(true)},
 		{"GET " + project, glGetProject},
 		{"GET " + project + "/push_rule", glGetPushRules},
+		{"GET " + project + "/repository/commits", glIn(CodePart, glListCommits)},
 		{"GET " + project + "/members/all", glListMembers},
 		{"GET " + project + "/members/all/{id}", glGetMember},
 		{"GET " + project + "/labels", listLabels},

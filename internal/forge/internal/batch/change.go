@@ -46,3 +46,8 @@ func NotAdded(what, name, cause string) string {
 
 // TrimMessage drops the line break that only one of the forges leaves at the end of a commit's message.
 func TrimMessage(message string) string { return strings.TrimRight(message, "\n") }
+
+// AsksForSignOff reports whether a pattern for commit messages is about the Signed-off-by line.
+func AsksForSignOff(pattern string) bool {
+	return strings.Contains(strings.ToLower(strings.ReplaceAll(pattern, `\`, "")), "signed-off-by")
+}

@@ -1,7 +1,6 @@
 package gql
 
 import (
-	"cmp"
 	"context"
 
 	"tatara/internal/forge"
@@ -15,10 +14,17 @@ func EnsureLabels(ctx context.Context, client Client, repo forge.Repo, labels []
 		return nil
 	}
 	results, err := each[struct{ Label *struct{} }](ctx, client, labels, func(label forge.Label) string { return field(label.Name) })
+	if err != nil {
+		return transport.Describe(err, "creating labels in %s", repo.Path)
+	}
 	for i, result := range results {
-		if err = cmp.Or(err, result.Err()); err == nil && result.Value.Label == nil {
+		err := result.Err()
+		if err == nil && result.Value.Label == nil {
 			err = transport.Describe(create(labels[i]), "%s", labels[i].Name)
 		}
+		if err != nil {
+			return transport.Describe(err, "creating labels in %s", repo.Path)
+		}
 	}
-	return transport.Describe(err, "creating labels in %s", repo.Path)
+	return nil
 }

@@ -100,19 +100,6 @@ func PageOf[R, T any](result Result[R], page func(*R, Errors) batch.Page[T]) bat
 	return page(result.Value, result.Errors)
 }
 
-// ForEach asks for one field an item, in batches, and calls use on those that were answered.
-func ForEach[K, R any](ctx context.Context, client Client, spread batch.Spread, items []K, field func(K) string, use func(K, *R, Errors)) {
-	batch.Run(ctx, items, spread, func(ctx context.Context, items []K, _ int) error {
-		results, err := each[R](ctx, client, items, field)
-		for i, result := range results {
-			if result.Value != nil {
-				use(items[i], result.Value, result.Errors)
-			}
-		}
-		return err
-	}, func(K, error) {})
-}
-
 func each[R, K any](ctx context.Context, client Client, items []K, field func(K) string) ([]Result[R], error) {
 	fields := make([]string, len(items))
 	for i, item := range items {

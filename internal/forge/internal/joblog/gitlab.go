@@ -63,7 +63,8 @@ func (j *runnerJob) endLine() {
 		if text := shown(line[done:at[0]]); text != "" {
 			j.addText(text)
 		}
-		edge, name := line[at[2]:at[3]], line[at[4]:at[5]]
+		edge := line[at[2]:at[3]]
+		name := line[at[4]:at[5]]
 		if edge == "start" && slices.Contains(teardownSections, name) {
 			j.teardown = name
 		} else if edge == "end" && name == j.teardown {

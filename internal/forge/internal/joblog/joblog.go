@@ -54,7 +54,8 @@ func clipped(line string) string {
 	if len(line) <= longestLine {
 		return line
 	}
-	start, end := line[:longestLine/2], line[len(line)-longestLine/2:]
+	start := line[:longestLine/2]
+	end := line[len(line)-longestLine/2:]
 	if at := strings.LastIndexAny(start, wordBreaks); at >= 0 {
 		start = start[:at]
 	}

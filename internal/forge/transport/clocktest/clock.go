@@ -29,7 +29,8 @@ func (c *Clock) Now() time.Time {
 func (c *Clock) Sleep(ctx context.Context, d time.Duration) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.now, c.slept = c.now.Add(d), append(c.slept, d)
+	c.now = c.now.Add(d)
+	c.slept = append(c.slept, d)
 	return ctx.Err()
 }
 
