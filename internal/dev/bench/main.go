@@ -20,6 +20,8 @@ var benchmarks = []struct {
 	run  func(*bench)
 }{
 	{"context", usualContext},
+	{"warm", warmSurveys},
+	{"unchanged", unchangedRuns},
 	{"bytes", modelBytes},
 	{"scale", scale},
 	{"paced", paced},
@@ -92,6 +94,8 @@ func (b *bench) tatara(args ...string) rig.Result {
 	b.GitLab.ResetLog()
 	return succeed(b.Run(args...))
 }
+
+func (b *bench) repos() []*forges.Repo { return slices.Concat(b.GitHub.Repos(), b.GitLab.Repos()) }
 
 func (b *bench) requests() []forges.Request {
 	return slices.Concat(b.GitHub.Requests(), b.GitLab.Requests())

@@ -22,9 +22,9 @@ func usualContext(b *bench) {
 	github := latency
 	github.Socket = filepath.Join(dir, "socket")
 	b.load(usual, github)
-	table("`tatara context`: 50 GitHub repositories, each with 30 issues and 10 PRs", "Tool", "Time", "Requests", "At once", "Speed")
+	table("`tatara context` with an empty cache: 50 GitHub repositories, each with 30 issues and 10 PRs", "Tool", "Time", "Requests", "At once", "Speed")
 
-	own := median(7, func() { b.tatara("context") })
+	own := median(7, func() { b.cold("context") })
 	ownRow := []string{"tatara", seconds(own), strconv.Itoa(len(b.requests())), strconv.Itoa(b.GitHub.PeakConcurrency())}
 	gh := os.Getenv("TATARA_BENCH_GH")
 	if gh == "" {

@@ -47,18 +47,14 @@ func (b *bench) watched(args ...string) (took time.Duration, memory string) {
 }
 
 func scale(b *bench) {
-	table("500 repositories, each with 30 issues and 10 PRs", "Project", "To the end of a skip", "Idle, at the cap", "Memory", "Prompt", "Requests", "GitHub points")
+	table("500 repositories, each with 30 issues and 10 PRs", "Project", "To the end of a skip", "Memory", "Prompt", "Requests", "GitHub points")
 	for _, s := range []shape{usual.spread(250, 250), usual.spread(500, 0), usual.spread(0, 500)} {
 		b.load(s, latency)
 		b.Model.Play(model.Lead(skip))
-		b.tatara("context") // the stand-ins compute some of their data on first use
+		b.tatara("context") // fills the cache
 		took, memory := b.watched("brainstorm")
-		request, requests, points := b.Model.Last(""), len(b.requests()), b.GitHub.Points()
-		// An unchanged run reads the same, but comes only once all 500 repositories were examined.
-		check(b.Configure("maxOpenProposals: 0"))
-		b.tatara("brainstorm")
-		idle, _ := b.watched("brainstorm")
-		row(s.name, seconds(took), seconds(idle), memory, kilobytes(len(request.System)+len(request.Prompt)), strconv.Itoa(requests), strconv.Itoa(points))
+		request := b.Model.Last("")
+		row(s.name, seconds(took), memory, kilobytes(len(request.System)+len(request.Prompt)), strconv.Itoa(len(b.requests())), strconv.Itoa(b.GitHub.Points()))
 	}
 }
 
@@ -83,7 +79,7 @@ func (b *bench) duringRun(args []string, work func(call func(tool string, input 
 }
 
 func manyIssues(b *bench) {
-	table("One GitHub repository with many open issues", "Issues", "`context`", "Memory in a run", "First `search_issues`", "`search_issues`", "`propose_issue`")
+	table("One GitHub repository with many open issues", "Issues", "A cold `context`", "Memory in a run", "First `search_issues`", "`search_issues`", "`propose_issue`")
 	for _, n := range []int{1000, 5000, 10000} {
 		b.load(shape{github: 1, issues: n, bodyWords: 150}, latency)
 		survey, _ := b.watched("context")
@@ -140,7 +136,7 @@ func startUp(b *bench) {
 }
 
 func otherCommands(b *bench) {
-	table("Every command, on other shapes", "Project", "`context`", "`status`", "`doctor`", "`branch-name ISSUE`", "`health-check`, no finding",
+	table("Every command, on other shapes, with the last survey in the cache", "Project", "`context`", "`status`", "`doctor`", "`branch-name ISSUE`", "`health-check`, no finding",
 		"`read_issue`", "`read_ci_failure`", "`apply`", "`implement`")
 	for _, s := range []shape{
 		{name: "1 small repository", github: 1, issues: 5, changes: 2, bodyWords: 50},

@@ -8,6 +8,7 @@ import (
 
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/dev/standin/rig"
+	"tatara/internal/marker"
 )
 
 // shape is a made-up project. Every count but the first two is per repository.
@@ -19,12 +20,15 @@ type shape struct {
 	// comments are on each repository's newest issue.
 	comments int
 	files    int
+	// labels are on no issue, and past are closed proposals.
+	labels, past int
 }
 
 var usual = shape{name: "50 repositories", github: 50, issues: 30, changes: 10, bodyWords: 100, comments: 3}
 
 func (s shape) spread(github, gitlab int) shape {
-	s.github, s.gitlab = github, gitlab
+	s.github = github
+	s.gitlab = gitlab
 	s.name = fmt.Sprintf("%d on GitHub, %d on GitLab", github, gitlab)
 	return s
 }
@@ -77,8 +81,20 @@ func (s shape) fill(r *rig.Rig) {
 			}
 			repo.AddIssue(issue)
 		}
+		s.addHistory(repo, text)
 		for range s.changes {
 			repo.AddChange(forges.Change{Title: text.words(6), CI: forges.Success})
 		}
+	}
+}
+
+// addHistory gives a repository what a year of use leaves: labels, and closed proposals.
+func (s shape) addHistory(repo *forges.Repo, text prose) {
+	longAgo := time.Now().AddDate(-1, 0, 0)
+	for n := range s.labels {
+		repo.DefineLabel(forges.Label{Name: fmt.Sprint("area/", n)})
+	}
+	for range s.past {
+		repo.AddIssue(forges.Issue{Title: text.words(7), Body: text.words(250), Labels: []string{marker.ProposalLabel}, ClosedAt: longAgo})
 	}
 }

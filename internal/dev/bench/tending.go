@@ -34,14 +34,11 @@ func idleFollowUp(b *bench) {
 	table("An idle `follow-up`: 10 open proposals and 5 PRs, with an empty cache", "Project", "Time", "Requests", "Clones")
 	for _, s := range []shape{usual.spread(50, 0), usual.spread(0, 50), usual.spread(250, 250)} {
 		b.load(s, latency)
-		for i, repo := range slices.Concat(b.GitHub.Repos(), b.GitLab.Repos())[:10] {
+		for i, repo := range b.repos()[:10] {
 			b.leaveOpen(repo, i < 5)
 		}
 		b.tatara("follow-up", "--prove")
-		took := median(5, func() {
-			check(os.RemoveAll(b.Cache))
-			b.tatara("follow-up", "--prove")
-		})
+		took := median(5, func() { b.cold("follow-up", "--prove") })
 		cloned := slices.ContainsFunc(b.requests(), func(r forges.Request) bool { return r.Protocol == forges.GitFetch })
 		row(s.name, seconds(took), strconv.Itoa(len(b.requests())), map[bool]string{true: "yes", false: "none"}[cloned])
 	}
