@@ -18,6 +18,7 @@ import (
 	"tatara/internal/agent"
 	"tatara/internal/config"
 	"tatara/internal/forge"
+	"tatara/internal/pipeline"
 	"tatara/internal/report"
 	"tatara/internal/secret"
 )
@@ -39,6 +40,8 @@ type app struct {
 	stdout, stderr *report.Output
 	progress       *report.Progress
 	log            *slog.Logger
+	// envs are closed when the command ends.
+	envs []*pipeline.Env
 	// hasShownResult is set once stdout has the command's result.
 	hasShownResult bool
 }
@@ -63,6 +66,9 @@ func Main(version string, args []string) int {
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
+	for _, env := range a.envs {
+		env.Close()
+	}
 	a.progress.Clear()
 	if err = errors.Join(err, a.stdout.Err()); ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New(strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted"))

@@ -54,6 +54,7 @@ func (a *app) connect(ctx context.Context, cfg *config.Config) (env *pipeline.En
 		Config: cfg, Accounts: map[forge.Kind]*survey.Account{}, CI: a.ci,
 		Secrets: a.secrets, Log: a.log, Now: time.Now, Version: a.version,
 	}
+	a.envs = append(a.envs, env)
 	for _, kind := range cfg.Forges() {
 		host, source, err := cfg.Hosts.SignIn(ctx, kind)
 		a.secrets.Add(host.Token)

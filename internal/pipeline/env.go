@@ -32,6 +32,13 @@ type Env struct {
 	surveys *state.SurveyCache
 }
 
+// Close finishes what was left running in the background.
+func (e *Env) Close() {
+	if e.surveys != nil {
+		e.surveys.Wait()
+	}
+}
+
 // Survey reads the project. It shows nothing of it before it knows that the log may hold it.
 func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
 	return e.look(ctx, e.readChanges)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"tatara/internal/config"
@@ -28,6 +29,7 @@ type SurveyCache struct {
 	// purpose goes into the sum, so that a file of another project, or with other fields, counts as damaged.
 	purpose string
 	stored  []byte
+	saving  sync.WaitGroup
 }
 
 // OpenSurveyCache reads the project's file, if there is one.
@@ -43,6 +45,7 @@ func OpenSurveyCache(cfg *config.Config) *SurveyCache {
 
 // Load returns what was saved last, or an empty memory.
 func (c *SurveyCache) Load() survey.Memory {
+	c.Wait()
 	if len(c.stored) < sha256.Size {
 		return survey.Memory{}
 	}
@@ -56,7 +59,16 @@ func (c *SurveyCache) Load() survey.Memory {
 }
 
 // Save keeps a memory for this process, and with toFile for later ones too. Without, it removes the file.
+// The work goes on while the run waits for its next request, and Wait sees it finished.
 func (c *SurveyCache) Save(memory survey.Memory, toFile bool) {
+	c.Wait()
+	c.saving.Go(func() { c.save(memory, toFile) })
+}
+
+// Wait returns once the last Save is done.
+func (c *SurveyCache) Wait() { c.saving.Wait() }
+
+func (c *SurveyCache) save(memory survey.Memory, toFile bool) {
 	buffer := bytes.NewBuffer(make([]byte, sha256.Size, sha256.Size+len(c.stored)))
 	_ = gob.NewEncoder(buffer).Encode(memory) // it holds nothing that can't be encoded
 	c.stored = buffer.Bytes()

@@ -28,7 +28,8 @@ func (p *Project) featured(day int) map[*Repo]bool {
 		}
 	}
 	if len(p.Repos) > foldAbove {
-		troubled, healthy = window(troubled, shownTroubled, day), window(healthy, shownHealthy, day)
+		troubled = window(troubled, shownTroubled, day)
+		healthy = window(healthy, shownHealthy, day)
 	}
 	featured := map[*Repo]bool{}
 	for _, r := range slices.Concat(troubled, healthy) {
@@ -67,7 +68,8 @@ func (p *Project) share(n int, featured map[*Repo]bool, count func(*Repo) int, c
 	var first, rest []place
 	for _, r := range p.Repos {
 		for i := range min(count(r), n) {
-			if at := (place{r, i, created(r, i)}); featured[r] {
+			at := place{repo: r, index: i, created: created(r, i)}
+			if featured[r] {
 				first = append(first, at)
 			} else {
 				rest = append(rest, at)

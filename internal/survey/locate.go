@@ -28,7 +28,8 @@ func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	failures := make([]error, len(s.Config.Repos))
 	var group sync.WaitGroup
 	for i, address := range s.Config.Repos {
-		if paths[i] = []string{address.Path}; address.All {
+		paths[i] = []string{address.Path}
+		if address.All {
 			group.Go(func() {
 				paths[i], failures[i] = s.Accounts[address.Kind].Owned(ctx, address.Path)
 				slices.Sort(paths[i])
@@ -81,7 +82,8 @@ func (p *Project) settle(cfg *config.Config) *Project {
 		return false
 	})
 	for _, r := range p.Repos {
-		if r.Name = r.Repo.Path; forges[bare(r.Name)] > 1 {
+		r.Name = r.Repo.Path
+		if forges[bare(r.Name)] > 1 {
 			r.Name = bare(r.Account.Host.URL) + "/" + r.Repo.Path
 		}
 	}

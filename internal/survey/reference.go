@@ -25,7 +25,8 @@ func ParseReference(text string) (Reference, bool) {
 	text = strings.TrimSpace(text)
 	match := shortReference.FindStringSubmatch(text)
 	if match == nil {
-		if match = urlReference.FindStringSubmatch(text); match == nil {
+		match = urlReference.FindStringSubmatch(text)
+		if match == nil {
 			return Reference{}, false
 		}
 		match[1] = strings.TrimSuffix(match[1], "/-")

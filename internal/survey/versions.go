@@ -50,7 +50,8 @@ func (p *Project) Versions(ctx context.Context, queries []FileQuery) []FileVersi
 		objects := account.ObjectIDs(ctx, snapshots)
 		for n, i := range places {
 			query := queries[i]
-			then, now := objects[2*n], objects[2*n+1]
+			then := objects[2*n]
+			now := objects[2*n+1]
 			versions[i].Err = cmp.Or(then.Err, now.Err)
 			if versions[i].Err == nil {
 				versions[i].Then = query.digest(query.Commit, then)

@@ -177,13 +177,16 @@ func (r *Repo) view(folded bool) RepoView {
 	}
 	switch {
 	case r.Err != nil:
-		view.CI, view.ChangesError = forge.CIUnknown, r.Err.Error()
+		view.CI = forge.CIUnknown
+		view.ChangesError = r.Err.Error()
 		return view
 	case r.ChangesErr != nil:
 		view.ChangesError = r.ChangesErr.Error()
 	case r.Account == nil:
 		view.CI = forge.CINone
 	}
-	view.Archived, view.Empty, view.IssuesOff = r.Repo.Archived, r.Repo.Head == "", !r.Repo.IssuesEnabled
+	view.Archived = r.Repo.Archived
+	view.Empty = r.Repo.Head == ""
+	view.IssuesOff = !r.Repo.IssuesEnabled
 	return view
 }

@@ -203,7 +203,8 @@ func (c *Client) FailedJobs(ctx context.Context, repo forge.Repo, number int) ([
 	}
 	if err != nil {
 		// Actions can show that a job failed, but not that no other check did.
-		if checks, _ = c.actionsChecks(ctx, head); judge(checks).Status != forge.CIFailure {
+		checks, _ = c.actionsChecks(ctx, head)
+		if judge(checks).Status != forge.CIFailure {
 			return nil, transport.Describe(err, "reading the checks of %s", repo.Path)
 		}
 	}

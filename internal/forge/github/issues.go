@@ -57,7 +57,8 @@ func (i *issue) convert() (forge.Issue, bool) {
 		Labels: names(i.Labels), Open: i.State == "OPEN", CreatedAt: i.CreatedAt, UpdatedAt: i.UpdatedAt,
 	}
 	if !out.Open {
-		out.ClosedAt, out.Reason = i.ClosedAt, closeReasons[i.StateReason]
+		out.ClosedAt = i.ClosedAt
+		out.Reason = closeReasons[i.StateReason]
 	}
 	return out, true
 }

@@ -57,7 +57,8 @@ func Run[T any](ctx context.Context, items []T, spread Spread, read func(ctx con
 		case heavy:
 			try(batch, shrink+1)
 		default:
-			if forge.note(err); err != nil {
+			forge.note(err)
+			if err != nil {
 				for _, item := range batch {
 					fail(item, err)
 				}
@@ -84,7 +85,9 @@ type outage struct {
 func (o *outage) note(err error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.streak, o.last = o.streak+1, err; err == nil {
+	o.streak++
+	o.last = err
+	if err == nil {
 		o.streak = 0
 	}
 }

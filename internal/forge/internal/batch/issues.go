@@ -42,7 +42,8 @@ func perIssue[T any](ctx context.Context, pager Pager[forge.IssueRef, T], issues
 	items := make([][]T, len(issues))
 	var err error
 	for i, list := range lists {
-		if items[i] = list.Items; !errors.Is(list.Err, forge.ErrNotFound) {
+		items[i] = list.Items
+		if !errors.Is(list.Err, forge.ErrNotFound) {
 			err = cmp.Or(err, transport.Describe(list.Err, "reading the comments on %s#%d", list.Key.Path, list.Key.Number))
 		}
 	}

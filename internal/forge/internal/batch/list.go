@@ -53,16 +53,20 @@ type List[K, T any] struct {
 
 // Add takes in the list's next page.
 func (l *List[K, T]) Add(page Page[T]) {
-	l.Items, l.Total, l.Err = append(l.Items, page.Items...), max(l.Total, page.Total), page.Err
+	l.Items = append(l.Items, page.Items...)
+	l.Total = max(l.Total, page.Total)
+	l.Err = page.Err
 	if l.Err == nil && page.Next != "" && page.Next == l.cursor {
 		l.Err = fault.Passing.Errorf("the forge sent the same page twice")
 	}
 	l.cursor = page.Next
 	l.done = l.Err != nil || page.Next == "" || l.Until != nil && slices.ContainsFunc(page.Items, l.Until)
 	if l.Limit > 0 && len(l.Items) >= l.Limit {
-		l.Items, l.done = l.Items[:l.Limit], true
+		l.Items = l.Items[:l.Limit]
+		l.done = true
 	}
-	if l.pages++; l.pages%regrowAfter == 0 {
+	l.pages++
+	if l.pages%regrowAfter == 0 {
 		l.shrink = max(l.shrink-1, 0)
 	}
 }
