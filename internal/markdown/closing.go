@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -13,51 +14,59 @@ const closable = `(?:issues? +)?[<\[]?(?:[\w./-]*#\d|G[HL]-\d|[a-z][\w+.-]*://|(
 
 var (
 	closingPhrase = pattern(`(?i)(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?)` +
-		`((?:[ :]+|[ :]*\n[ >]*)` + closable + `)`)
+		`(>?(?:[ :]+|[ :]*\n[ >]*)` + closable + `)`)
 	startsClosable = pattern(`(?i)^[ :]*` + closable)
 )
 
-// closingEdits breaks each keyword that would close an issue, and leaves the reference a link.
+// withoutClosing breaks each keyword that would close an issue, and leaves the reference a link.
 // GitLab searches the raw text, code included; GitHub goes by what is rendered.
-func closingEdits(text string, roles []role) edits {
-	var e edits
-	view, offsets := rendered(text, roles)
-	urls := addresses{text: text}
-	for done := 0; ; {
-		match := closingPhrase().FindSubmatchIndex(view[done:])
+func withoutClosing(text string) string {
+	view, offsets := rendered(text)
+	var out strings.Builder
+	var urls addresses
+	written := 0
+	for searched := 0; ; {
+		match := closingPhrase().FindSubmatchIndex(view[searched:])
 		if match == nil {
-			return e
+			return out.String() + text[written:]
 		}
-		first, second := offsets[done+match[0]], offsets[done+match[0]+1]
-		if urls.contains(first) && isAlnum(text[first]) {
-			e.replace(first, first+1, fmt.Sprintf("%%%X", text[first]))
+		first := offsets[searched+match[0]]
+		if urls.continues(text[:first]) && isAlnum(text[first]) {
+			fmt.Fprintf(&out, "%s%%%X", text[written:first], text[first])
+			written = first + 1
 		} else {
-			e.insert(second, joiner)
+			second := offsets[searched+match[0]+1]
+			out.WriteString(text[written:second] + Joiner)
+			written = second
 		}
-		done += match[2]
+		searched += match[2]
 	}
 }
 
+// codeWithoutClosing is withoutClosing for code, where no phrase goes on over the end of a line.
+func codeWithoutClosing(code string) string {
+	var out strings.Builder
+	for line := range strings.Lines(code) {
+		out.WriteString(withoutClosing(line))
+	}
+	return out.String()
+}
+
 // rendered approximates what a reader sees: entities decoded, and no escapes or emphasis marks.
-// Code stays as it is. offsets holds the place in text of each byte of the view.
-func rendered(text string, roles []role) (view []byte, offsets []int) {
-	view, offsets = make([]byte, 0, len(text)), make([]int, 0, len(text))
+// offsets holds the place in text of each byte of the view.
+func rendered(text string) (view []byte, offsets []int) {
 	for i := 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		isCode := roles != nil && roles[i].isCode()
-		if decoded, length := entityAt(text[i:]); length > 0 && !isCode {
-			r, _ = utf8.DecodeRuneInString(decoded)
-			size = length
-		}
+		r, size := runeAt(text[i:])
 		switch {
-		case r == '\n' && isCode, r >= utf8.RuneSelf && !unicode.IsSpace(r):
-			r = 0
 		case r != '\n' && unicode.IsSpace(r):
 			r = ' '
+		case r >= utf8.RuneSelf:
+			r = 0
 		}
-		isMark := !isCode && (oneOf(byte(r), `*~\`) || r == '_' && (!isAlnum(at(text, i-1)) || !isAlnum(at(text, i+1))))
+		isMark := oneOf(byte(r), `*~\`) || r == '_' && !withinWord(text, i)
 		if !isMark {
-			view, offsets = append(view, byte(r)), append(offsets, i)
+			view = append(view, byte(r))
+			offsets = append(offsets, i)
 		}
 		i += size
 	}

@@ -66,7 +66,7 @@ func wrap(text string) string {
 		length := utf8.RuneCountInString(word)
 		switch {
 		case width == 0 && word[0] == '#':
-			b.WriteString(joiner)
+			b.WriteString(Joiner)
 		case width == 0:
 		case width+length > commitLineLength && word[0] != '#':
 			b.WriteString("\n")

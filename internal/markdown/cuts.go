@@ -6,16 +6,25 @@ import (
 	"strings"
 )
 
-// cuts are spans to take out of a text, each with what stands in its place. Unlike edits, they may overlap.
-type cuts []edit
+// A span is a range of byte offsets.
+type span struct{ start, end int }
+
+// A cut is a span to take out of a text, with what stands in its place.
+type cut struct {
+	span
+	text string
+}
+
+// cuts may overlap until they are merged.
+type cuts []cut
 
 func (c *cuts) drop(start, end int) { c.replace(start, end, "") }
 
-func (c *cuts) replace(start, end int, text string) { *c = append(*c, edit{span{start, end}, text}) }
+func (c *cuts) replace(start, end int, text string) { *c = append(*c, cut{span{start, end}, text}) }
 
 // merged returns the cuts in order. One that starts inside another extends it and adds no text.
 func (c cuts) merged() cuts {
-	slices.SortFunc(c, func(a, b edit) int { return cmp.Or(a.start-b.start, b.end-a.end, len(a.text)-len(b.text)) })
+	slices.SortFunc(c, func(a, b cut) int { return cmp.Or(a.start-b.start, b.end-a.end, len(a.text)-len(b.text)) })
 	var merged cuts
 	for _, cut := range c {
 		last := len(merged) - 1
@@ -30,7 +39,7 @@ func (c cuts) merged() cuts {
 
 // after returns the merged cuts that end after an offset.
 func (c cuts) after(offset int) cuts {
-	first, _ := slices.BinarySearchFunc(c, offset+1, func(cut edit, end int) int { return cut.end - end })
+	first, _ := slices.BinarySearchFunc(c, offset+1, func(next cut, end int) int { return next.end - end })
 	return c[first:]
 }
 

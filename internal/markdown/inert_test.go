@@ -7,7 +7,7 @@ import (
 )
 
 // marked shows the joiner as "·", so that the tables can be read.
-func marked(text string) string { return strings.ReplaceAll(text, joiner, "·") }
+func marked(text string) string { return strings.ReplaceAll(text, Joiner, "·") }
 
 func TestInertLeavesOrdinaryMarkdownAlone(t *testing.T) {
 	for _, text := range []string{
@@ -17,15 +17,10 @@ func TestInertLeavesOrdinaryMarkdownAlone(t *testing.T) {
 		"It costs $5 with `@Override`.",
 		"```java\n@Override\nList<String> f() {} // <!-- x -->\n/usr/bin/env\n```\n",
 		"````md\n```\n@dana\n```\n````",
-		"~~~\n>>> @dana\n~~~",
 		"1. First:\n   ```java\n   @Override\n\n   void f() {}\n   ```\n2. Then\n   - nested `@a`\n",
 		"> ```\n> @dana\n>\n> ```",
-		"Code:\n\n    @Override\n    List<String> x;\n",
-		"A span `over\n@two` lines.",
 		"| a | b |\n|---|:-:|\n| `@x` | one<br>two |\n| `a\\|@b` | |\n",
 		"Write to dana@example.com or <dana@example.com>, and pin cobra@v1.10.",
-		"See https://packages.example/package/@types/node and <https://medium.com/@dana>.",
-		"[types](https://packages.example/package/@types/node \"title\") and [`@types/node`](https://example.com/a_(b))",
 		"See [the docs][docs].\n\n[docs]: https://example.com/docs",
 		"<details>\n<summary>The <b>log</b></summary>\n\n```\n@dana\n```\n\n</details>\n",
 		"Press <kbd>Ctrl+C</kbd>; items[0]: first; http://[::1]:80/",
@@ -39,17 +34,40 @@ func TestInertLeavesOrdinaryMarkdownAlone(t *testing.T) {
 	}
 }
 
+func TestInertKeepsThePageOfWhatItRewrites(t *testing.T) {
+	for _, text := range []string{
+		"~~~\n>>> @dana\n~~~",
+		"Code:\n\n    @Override\n    List<String> x;\n",
+		"A span `over\n@two` lines.",
+		"See https://packages.example/package/@types/node and <https://medium.com/@dana>.",
+		"[types](https://packages.example/package/@types/node \"title\") and [`@types/node`](https://example.com/a_(b))",
+		"Title\n=====\n\nPart #\n---\n\n\n* * *\n## Closed ##",
+		"1. one\n1. two\nlazy\n\n7) seven\n8)\ttab\n\n   more",
+		"-   wide\n    -   nested\n\n        ```\n        \t@a\n        ```\n>quoted\nlazily",
+		"| a |\n|---|\n| `@b` |\n---\nafter",
+		"[a]( https://example.com 'title' ) costs $5, and $x^2$ is (https://example.com/@a).",
+	} {
+		if got := Inert(text); pageOf(got) != pageOf(text) {
+			t.Errorf("Inert(%q) = %q, which renders as\n%s", text, marked(got), render(got))
+		}
+		checkAll(t, text, render)
+	}
+}
+
 func TestInert(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"mentions", "thanks @dana and @acme/core, @all", "thanks @·dana and @·acme/core, @·all"},
 		{"mentions in disguise", `\@a &#64;b &commat;c @&#100; _@e_`, `\@·a &#64;·b &commat;·c @·&#100; _@·e_`},
 		{"mention after a reference", "#1@dana", "#1@·dana"},
 		{"mention behind a control", "@\x00dana @\u202edana", "@·dana @·dana"},
-		{"URL that may not be linked", "[ https://example.com/@dana", "[ https://example.com/%40dana"},
+		{"URL that may not be linked", "[ https://example.com/@dana", "·[ <https://example.com/@dana>"},
+		{"URL within a word", "a=https://example.com/@dana", "a=https://example.com/%40dana"},
 		{"relative link", "[a](docs/@types/x)", "[a](docs/%40types/x)"},
-		{"quick actions", "/close\ntext\r/merge\r\n  /label ~x", "·/close\ntext\n·/merge\n  ·/label ~x"},
-		{"quick action in a span", "`a\n/close\nb`", "`a\n·/close\nb`"},
-		{"quick action in a fence", "~~~\n/close\n\n\tx\n~~~", " ~~~\n /close\n\n \tx\n ~~~"},
+		{"quick actions", "/close\ntext\r/merge\r\n  /label ~x", "·/close\ntext\n·/merge\n·/label ~x"},
+		{"quick action in a span", "`a\n/close\nb`", "`a /close b`"},
+		{"quick action in a fence", "~~~\n/close\n\n\tx\n~~~", " ```\n /close\n\n \tx\n ```"},
+		{"tatara's line in a fence", "```\n<!-- tatara:seen -->\n```", " ```\n <!-- tatara:seen -->\n ```"},
+		{"tatara's line in indented code", "    <!-- tatara:appendix -->", " ```\n <!-- tatara:appendix -->\n ```"},
 		{"closing phrases", "Fixes #1, closes: a/b#2, RESOLVED GH-3", "F·ixes #1, c·loses: a/b#2, R·ESOLVED GH-3"},
 		{"GitLab's closing phrases", "Implementing issues #1 and #2", "I·mplementing issues #1 and #2"},
 		{"closing URL", "fix https://gitlab.com/a/b/-/issues/1", "f·ix https://gitlab.com/a/b/-/issues/1"},
@@ -61,24 +79,26 @@ func TestInert(t *testing.T) {
 		{"HTML", "<img src=x> <video src=x> List<String>", "&lt;img src=x> &lt;video src=x> List&lt;String>"},
 		{"placeholder in a URL", "https://example.com/<group>", "https://example.com/<·group>"},
 		{"comment", "a <!-- b --> <!-- c", "a &lt;!-- b --> &lt;!-- c"},
-		{"hidden definitions", "[//]: # (a)\n[x]: https://x.io\n[^1]: b", "[//]·: # (a)\n[x]·: https://x.io\n[·^1]·: b"},
+		{"hidden definitions", "[//]: # (a)\n[x]: https://x.io\n[^1]: b", "·[//]: # (a)\n·[x]: https://x.io\n·[·^1]: b"},
 		{"bidi", "a\u202eb &#x202E;", "ab &·#x202E;"},
 		{"open fence", "```go\n@a", "```go\n@a\n```"},
-		{"open fence in a list", "- ```\n  @a\n@b", "- ```\n  @a\n  ```\n@·b"},
-		{"fence in a doubtful list", "- [x] \na\n2. ```", "- [x] \na\n2. \n   ```\n   ```"},
-		{"ragged fence", "  ```\n@a\n```", "  ```\n  @a\n  ```"},
+		{"open fence in a list", "- ```\n  @a\n@b", "- ```\n  @a\n  ```\n\n@·b"},
+		{"fence in a doubtful list", "- [x] \na\n2. ```", "- [x] \n  a\n\n2. ```\n   ```"},
+		{"ragged fence", "  ```\n@a\n```", "```\n@a\n```"},
 		{"line that might close a fence", "```\n    ```\n@a\n```", "````\n    ```\n@a\n````"},
 		{"open details", "<details>\n\na", "&lt;details>\n\na"},
 		{"details without blank lines", "<details>\n`@a`\n</details>", "<details>\n\n`@a`\n\n</details>"},
 		{"GitLab's quote", ">>>\na", "·>>>\na"},
-		{"GitLab's front matter", "---\na", "***\na"},
+		{"GitLab's front matter", "---\na", "___\n\na"},
+		{"GitLab's other front matter", "+++\na", "·\n\n+++\na"},
+		{"GitLab's alert with a title", "> [!NOTE]`@a`", "> ·[!NOTE]·`@a`"},
 		{"GitLab's wiki link", "[[a `b]] @c`", "[·[a `b]] @c`"},
 		{"stray backtick", "a ` @b", "a \\` @·b"},
-		{"span that a URL swallows", "https://x.io/`a @b` `@c`", "https://x.io/`a @·b` `@·c`"},
-		{"span that a table cuts", "a|b\n-|-\n`c|@d`", "a|b\n-|-\n`c|@·d`"},
-		{"span that GitLab's math swallows", "$a`b$ @c`", "$a`b$ @·c`"},
-		{"span that a link swallows", "[a](b`c) @d`", "[a](b`c) @·d`"},
-		{"code that trimming would expose", "    @a", "    @·a"},
+		{"span that a URL swallows", "https://x.io/`a @b` `@c`", "https://x.io/ `a @b` `@c`"},
+		{"span that a table cuts", "a|b\n-|-\n`c|@d`", "a|b\n-|-\n\\`c|@·d\\`"},
+		{"span that GitLab's math swallows", "$a`b$ @c`", "\\$a·`b$ @c`"},
+		{"span that a link swallows", "[a](b`c) @d`", "[a]·(b·`c) @d`"},
+		{"code that trimming would expose", "    @a", "```\n@a\n```"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if got := marked(Inert(c.text)); got != c.want {
@@ -153,14 +173,9 @@ var hostileTexts = []string{
 	"[^       `@dana`]",
 	"://$](       @dana$",
 	"[a](b \"  `\") @dana`",
-}
-
-func TestPastFindsNeedNoFallback(t *testing.T) {
-	for _, text := range hostileTexts {
-		if _, ok := settle(printable(text), false); !ok {
-			t.Errorf("%q never settles", text)
-		}
-	}
+	"[!NOTE]",
+	"-|-\n-\n`",
+	"[ref]: https://example.com/@&#x202E;",
 }
 
 // floods are the shapes on which Markdown parsers are known to slow down.

@@ -1,16 +1,10 @@
 package markdown
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // Code returns a code span that shows text on one line. As in Inert, a closing phrase is broken.
 func Code(text string) string {
-	text = strings.ReplaceAll(printable(text), "\n", " ")
-	// The forges don't take very long runs of backticks for delimiters.
-	long := strings.Repeat("`", maxBackticks-2)
-	text = strings.ReplaceAll(text, long+"`", long+joiner+"`")
+	text = withShortRuns(strings.ReplaceAll(printable(text), "\n", " "), maxBackticks)
 	switch {
 	case text == "":
 		text = " "
@@ -18,28 +12,46 @@ func Code(text string) string {
 		text = " " + text + " "
 	}
 	ticks := strings.Repeat("`", longestRun('`', text)+1)
-	return ticks + codeWithoutClosing(text) + ticks
+	return ticks + withoutClosing(text) + ticks
 }
 
+// activeLine matches what is acted on at the start of any line, in a fence too: a quick action,
+// since GitLab has had several ideas of what a fence is, and tatara's own hidden lines.
+var activeLine = pattern(`(?m)^(?:/\w+(?:\s|$)|<!-- tatara:)`)
+
 // Fence returns a fenced block, without a final newline, that text can't break out of. It must
-// start a line. As in Inert, closing phrases are broken and quick actions lose the first column.
+// start a line. Closing phrases are broken, and a line that would act loses the first column.
 func Fence(info, text string) string {
-	text = strings.TrimSuffix(printable(text), "\n")
-	long := strings.Repeat("`", maxFence-2)
-	text = strings.ReplaceAll(text, long+"`", long+joiner+"`")
+	block := fenced(info, text)
+	if !activeLine().MatchString(block) {
+		return block
+	}
+	// Markdown removes an opener's indentation from the lines below it.
+	var shifted strings.Builder
+	for line := range strings.Lines(block) {
+		if line != "\n" {
+			shifted.WriteString(" ")
+		}
+		shifted.WriteString(line)
+	}
+	return shifted.String()
+}
+
+func fenced(info, text string) string {
+	const maxFence = 250 // GitHub tells one fence's length from another's up to 255
+	text = withShortRuns(strings.TrimSuffix(printable(text), "\n"), maxFence)
 	ticks := strings.Repeat("`", max(3, longestRun('`', text)+1))
 	if text != "" {
 		text += "\n"
 	}
-	block := codeWithoutClosing(ticks + strings.ReplaceAll(oneLine(info), "`", "") + "\n" + text + ticks)
-	if quickAction().MatchString(text) {
-		block = " " + strings.ReplaceAll(block, "\n", "\n ")
-	}
-	return block
+	info = oneLine(strings.ReplaceAll(info, "`", " "))
+	return codeWithoutClosing(ticks + info + "\n" + text + ticks)
 }
 
-func codeWithoutClosing(code string) string {
-	return withoutClosing(code, slices.Repeat([]role{blockCode}, len(code)))
+// withShortRuns breaks up the runs of backticks that a delimiter of at most longest could not enclose.
+func withShortRuns(text string, longest int) string {
+	run := strings.Repeat("`", longest-2)
+	return strings.ReplaceAll(text, run+"`", run+Joiner+"`")
 }
 
 // Escape returns one line that shows text literally and does nothing, in a table cell or a link's
@@ -49,28 +61,28 @@ func Escape(text string) string {
 	for i, word := range words {
 		words[i] = escapeWord(word)
 	}
-	return sealed(withoutClosing(strings.Join(words, " "), nil))
+	return sealed(withoutClosing(strings.Join(words, " ")))
 }
 
 func escapeWord(word string) string {
-	var e edits
+	var out strings.Builder
 	for i, c := range []byte(word) {
 		switch {
 		case c == '<':
-			e.replace(i, i+1, "&lt;")
+			out.WriteString("&lt;")
 		case c == '&' && strings.Contains(word[i:min(len(word), i+40)], ";"):
-			e.replace(i, i+1, "&amp;")
-		case oneOf(c, "\\`*[]|~$"),
-			c == '_' && (!isAlnum(at(word, i-1)) || !isAlnum(at(word, i+1))),
-			c == '#' && i == 0 && runOf('#', word) == len(word):
-			e.insert(i, `\`)
-		case c == '@' && isMention(word, span{i, i + 1}):
-			e.insert(i+1, joiner)
+			out.WriteString("&amp;")
+		case oneOf(c, "\\`*[]|~$"), c == '_' && !withinWord(word, i), i == 0 && runOf('#', word) == len(word):
+			out.WriteString(`\` + word[i:i+1])
+		case c == '@':
+			out.WriteString(atSign(word[:i], "@", word[i+1:], false))
+		default:
+			out.WriteByte(c)
 		}
 	}
-	if len(e) == 0 {
+	if out.String() == word {
 		return word
 	}
 	// A forge that linked the word as a URL would show the escapes in it.
-	return strings.NewReplacer("://", ":"+joiner+"//", "www.", "www"+joiner+".").Replace(e.apply(word))
+	return strings.NewReplacer("://", ":"+Joiner+"//", "www.", "www"+Joiner+".").Replace(out.String())
 }

@@ -2,48 +2,46 @@ package markdown
 
 import "strings"
 
-// encodedAt stands for "@" in a URL, where a joiner would break the link.
-const encodedAt = "%40"
-
-// isMention reports whether an at sign, typed or as an entity, could start a mention.
-func isMention(text string, sign span) bool {
-	next := at(text, sign.end)
-	return (isAlnum(next) || oneOf(next, `_.-\&`)) && (text[sign.start] == '&' || !followsName(text, sign.start))
+// atSign returns what stands for an at sign, typed or as an entity, so that it starts no mention.
+// In a URL it is percent-encoded, since a joiner would break the link.
+func atSign(before, sign, after string, inURL bool) string {
+	next := at(after, 0)
+	switch {
+	case !isAlnum(next) && !oneOf(next, "_.-\\&<`$["), sign == "@" && endsInName(before):
+		return sign
+	case inURL:
+		return "%40"
+	}
+	return sign + Joiner
 }
 
-// followsName recognises "dana@example.com" and "cobra@v1". A name that ends another address, a
-// host or a reference doesn't count: the forge links that, and what follows starts a new word.
-func followsName(text string, i int) bool {
-	if !isAlnum(at(text, i-1)) {
+// endsInName recognises the starts of "dana@example.com" and "cobra@v1". A name that ends another
+// address, a host or a reference doesn't count: the forge links that, and what follows starts a new word.
+func endsInName(text string) bool {
+	start := len(text)
+	if !isAlnum(at(text, start-1)) {
 		return false
 	}
-	end := i
-	for isAlnum(at(text, i-1)) || oneOf(at(text, i-1), `._+-\`) {
-		i--
+	for isAlnum(at(text, start-1)) || oneOf(at(text, start-1), `._+-\`) {
+		start--
 	}
-	name := text[i:end]
-	isHost := strings.Contains(name, "www.") || strings.HasSuffix(text[:i], "://") && strings.Contains(name, ".")
-	return !isHost && !oneOf(at(text, i-1), "@#!;")
+	name := text[start:]
+	isHost := strings.Contains(name, "www.") || strings.HasSuffix(text[:start], "://") && strings.Contains(name, ".")
+	return !isHost && !oneOf(at(text, start-1), "@#!;")
 }
 
-// mentionEdits disables every mention in text that has no Markdown in it.
-func mentionEdits(text string) edits {
-	var e edits
-	urls := addresses{text: text}
-	for i := range len(text) {
-		sign := span{i, i + 1}
-		if decoded, length := entityAt(text[i:]); decoded == "@" {
-			sign.end = i + length
-		} else if text[i] != '@' {
-			continue
+// withoutMentions disables every mention in text that has no Markdown in it.
+func withoutMentions(text string) string {
+	var out strings.Builder
+	var urls addresses
+	for i := 0; i < len(text); {
+		char, length := charAt(text[i:])
+		written := text[i : i+length]
+		if char == "@" {
+			written = atSign(text[:i], written, text[i+length:], urls.continues(text[:i]))
 		}
-		switch {
-		case !isMention(text, sign):
-		case urls.contains(i):
-			e.replace(sign.start, sign.end, encodedAt)
-		default:
-			e.insert(sign.end, joiner)
-		}
+		out.WriteString(written)
+		i += length
 	}
-	return e
+	return out.String()
 }

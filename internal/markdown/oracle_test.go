@@ -25,6 +25,7 @@ var (
 	liveClosing = regexp.MustCompile(`(?i)\b(?:close[sd]?|closing|fix(?:es|ed|ing)?|resolve[sd]?|resolving|implement(?:s|ed|ing)?):? +` +
 		`(?:issues? +)?(?:[\w./-]*#\d|GH-\d|https?://)`)
 	liveQuickAction = regexp.MustCompile(`(?m)^/\w+(?: |$)`)
+	liveMarker      = regexp.MustCompile(`(?m)^<!-- tatara:`)
 
 	harmlessElements = strings.Fields(`html head body p h1 h2 h3 h4 h5 h6 ul ol li blockquote pre code a em strong del hr br
 		table thead tbody tr th td input details summary kbd sub sup b i span div`)
@@ -70,6 +71,9 @@ func textOf(page string, inside ...string) string {
 func reading(source string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(textOf(render(source)), "\u2060", "")), " ")
 }
+
+// pageOf is the HTML of a Markdown text, without joiners.
+func pageOf(source string) string { return strings.ReplaceAll(render(source), "\u2060", "") }
 
 func linksOf(source string) []string {
 	var links []string
@@ -134,9 +138,9 @@ func checkAppendix(heading *html.Node) error {
 	return nil
 }
 
-// rawEffectOf covers what GitLab finds without a parser, and characters that mislead a reader.
+// rawEffectOf covers what GitLab and tatara find without a parser, and characters that mislead a reader.
 func rawEffectOf(text string) error {
-	for _, live := range []*regexp.Regexp{liveClosing, liveQuickAction} {
+	for _, live := range []*regexp.Regexp{liveClosing, liveQuickAction, liveMarker} {
 		if found := live.FindString(text); found != "" {
 			return fmt.Errorf("raw %q", found)
 		}

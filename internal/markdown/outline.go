@@ -127,7 +127,7 @@ func Fences(body string) []FencedCode {
 		code := extent(fence)
 		if !hidden.covers(fence.Pos()) && hidden.apply(source, code) == source[code.start:code.end] {
 			content := string(fence.Lines().Value(bytes))
-			fences = append(fences, FencedCode{Language: p.languageOf(fence), Content: strings.ReplaceAll(content, joiner, "")})
+			fences = append(fences, FencedCode{Language: p.languageOf(fence), Content: strings.ReplaceAll(content, Joiner, "")})
 		}
 		return false
 	})

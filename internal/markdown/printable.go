@@ -72,11 +72,7 @@ func withoutInvisible(text string) string {
 	var out strings.Builder
 	previous := ' '
 	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		if decoded, length := entityAt(text); length > 0 && strings.HasPrefix(text, "&#") {
-			r, _ = utf8.DecodeRuneInString(decoded)
-			size = length
-		}
+		r, size := runeAt(text)
 		shapes := strings.ContainsRune("\u200C\u200D\uFE0E\uFE0F", r) &&
 			(previous >= utf8.RuneSelf && !isInvisible(previous) || previous == '\uFE0F' && r == '\u200D')
 		if !isInvisible(r) || shapes || r == '\u2060' {

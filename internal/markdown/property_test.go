@@ -19,7 +19,7 @@ var pieces = []string{
 	"@", "@dana", "@acme/core", "&#64;", "&commat;", "&#x40;", "&", "&#100;", "&#x202E;", "&#10;", "&nbsp;", "dana@example.com",
 	"/close", "/", "fixes", "Closes ", "fix ", "#1", "#", "acme/api#2", "GH-3", "issue ",
 	"https://example.com/", "http://", "www.example.com", "[", "]", "(", ")", "](", "]:", "[x]: ", "[ref]: https://example.com/", "[ref]",
-	"[^1]", "[^1]: ", "[[", "]]", "[!NOTE]", "!", "![a](https://example.com/a.png)", "<", "<img src=x>", "<!--", "-->", "<br>", "<?", "<![CDATA[",
+	"[^1]", "[^1]: ", "[[", "]]", "[!NOTE]", "!", "![a](https://example.com/a.png)", "<", "<img src=x>", "<!--", "-->", "<br>", "<?", "<![CDATA[", "<!-- tatara:seen -->",
 	"<details>", "</details>", "\n<details>\n", "\n</details>\n", "<summary>s</summary>", "<kbd>", "</kbd>", "<b>x</b>", "<pre>", "<div>",
 	"\x1b[31m", "\x1b]", "\x00", "\xff", "\u202e", "\u2028", "\u2060", "\u200b", "\U000E0041", "::", "::error::", "##[", "##",
 }
@@ -61,7 +61,7 @@ func checkFragments(t failer, first, second string, render func(string) string) 
 }
 
 func checkLiterals(t failer, text string, render func(string) string) {
-	visible := func(s string) string { return strings.Join(strings.Fields(strings.ReplaceAll(s, joiner, "")), " ") }
+	visible := func(s string) string { return strings.Join(strings.Fields(strings.ReplaceAll(s, Joiner, "")), " ") }
 	escaped := Escape(text)
 	for _, source := range []string{
 		escaped, Code(text), Fence("text", text), "|" + escaped + "|\n|-|", "[" + escaped + "](https://example.com)",
@@ -104,6 +104,45 @@ func checkAll(t failer, text string, render func(string) string) {
 
 func TestHostileTextDoesNothing(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) { checkAll(t, hostileText().Draw(t, "text"), render) })
+}
+
+// ordinaryBlocks draws the well-formed Markdown of which proposals are made, nested to a depth.
+func ordinaryBlocks(t *rapid.T, depth int) string {
+	words := rapid.SampledFrom([]string{
+		"word", "**bold `@a`**", "_it_", "~~no~~", "`List<T>`", "``a ` b``", "`$HOME`", "$5", "a < b", "a_b", "#12", "@dana", "fixes #1", "\\*", "&amp;",
+		"[a `b`](https://example.com/c_(d))", "https://example.com/@a/b", "dana@example.com", "items[0]", "<kbd>q</kbd>",
+	})
+	line := func() string { return "A " + strings.Join(rapid.SliceOfN(words, 1, 5).Draw(t, "words"), " ") }
+	nested := func(marker, margin string) string {
+		return marker + strings.ReplaceAll(ordinaryBlocks(t, depth-1), "\n", "\n"+margin)
+	}
+	kinds := []func() string{
+		func() string { return line() + "\n" + line() },
+		func() string { return "### " + line() },
+		func() string { return "~~~go\n@Override\n\n  /close ```\n~~~" },
+		func() string { return "| a | b |\n|---|--:|\n| " + line() + " | `c\\|d` |" },
+		func() string { return "- [x] " + line() + "\n  * " + line() + "\n- [ ] " + line() },
+	}
+	if depth > 0 {
+		kinds = append(kinds,
+			func() string { return nested("> ", "> ") },
+			func() string { return nested("+   ", "    ") + "\n" + nested("+ ", "  ") },
+			func() string { return nested("9. ", "   ") + "\n\n" + nested("9. ", "   ") })
+	}
+	blocks := make([]string, rapid.IntRange(1, 3).Draw(t, "blocks"))
+	for i := range blocks {
+		blocks[i] = kinds[rapid.IntRange(0, len(kinds)-1).Draw(t, "kind")]()
+	}
+	return strings.Join(blocks, "\n\n")
+}
+
+func TestOrdinaryMarkdownRendersTheSame(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		text := ordinaryBlocks(t, 2) + "\n\n<details><summary>More</summary>\n\n" + ordinaryBlocks(t, 0) + "\n\n</details>\n"
+		if got := Inert(text); pageOf(got) != pageOf(text) {
+			t.Fatalf("Inert(%q) = %q, which renders as\n%s\nand not as\n%s", text, got, pageOf(got), pageOf(text))
+		}
+	})
 }
 
 // maxFuzzed keeps a text's nesting within what the oracle's HTML parser accepts.

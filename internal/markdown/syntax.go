@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 // pattern compiles on first use, which keeps the start of every command cheap.
@@ -14,11 +15,11 @@ func pattern(expr string) func() *regexp.Regexp {
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
-func isAlnum(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'z' }
+func isLetter(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+
+func isAlnum(c byte) bool { return isDigit(c) || isLetter(c) }
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' }
-
-func isPunct(c byte) bool { return c > ' ' && c <= '~' && !isAlnum(c) }
 
 func isBlank(text string) bool { return strings.Trim(text, " \t") == "" }
 
@@ -50,39 +51,24 @@ func longestRun(c byte, text string) int {
 	return longest
 }
 
-// leadOf returns the indentation and the quote, list and task markers that start a line. A block
-// can open only within the lead or right after it.
-func leadOf(line string) string {
-	end := 0
-	for {
-		n := markerLength(line[end:])
-		if n == 0 {
-			return line[:end]
-		}
-		end += n
+// withinWord reports whether a letter or a digit stands on both sides of an offset.
+func withinWord(text string, i int) bool { return isAlnum(at(text, i-1)) && isAlnum(at(text, i+1)) }
+
+// charAt returns what the entity that starts text stands for, or else its first byte.
+func charAt(text string) (char string, length int) {
+	if decoded, length := entityAt(text); length > 0 {
+		return decoded, length
 	}
+	return text[:1], 1
 }
 
-func markerLength(text string) int {
-	digits := 0
-	for isDigit(at(text, digits)) {
-		digits++
+// runeAt returns the first character of text, which may be written as an entity.
+func runeAt(text string) (r rune, length int) {
+	if decoded, length := entityAt(text); length > 0 {
+		r, _ = utf8.DecodeRuneInString(decoded)
+		return r, length
 	}
-	n := 0
-	switch c := at(text, 0); {
-	case oneOf(c, " \t>"):
-		return 1
-	case oneOf(c, "-+*"):
-		n = 1
-	case digits > 0 && oneOf(at(text, digits), ".)"):
-		n = digits + 1
-	case c == '[' && oneOf(at(text, 1), " xX~") && at(text, 2) == ']':
-		n = 3
-	}
-	if !isSpace(at(text, n)) {
-		return 0
-	}
-	return n
+	return utf8.DecodeRuneInString(text)
 }
 
 // entityAt decodes the character reference that starts text. Its length is 0 if there is none.
@@ -104,17 +90,17 @@ func entityAt(text string) (decoded string, length int) {
 	return decoded, end + 1
 }
 
-// addresses tells, for rising offsets, whether each lies in a word that a forge may link as a URL.
+// addresses follows a text as it grows.
 type addresses struct {
-	text   string
 	read   int
 	inside bool
 }
 
-func (a *addresses) contains(offset int) bool {
-	for ; a.read < offset; a.read++ {
-		switch seen := a.text[:a.read+1]; {
-		case isSpace(a.text[a.read]):
+// continues reports whether text ends in a word that a forge may link as a URL.
+func (a *addresses) continues(text string) bool {
+	for ; a.read < len(text); a.read++ {
+		switch seen := text[:a.read+1]; {
+		case isSpace(text[a.read]):
 			a.inside = false
 		case strings.HasSuffix(seen, "://"), strings.HasSuffix(seen, "www."):
 			a.inside = true

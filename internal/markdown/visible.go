@@ -32,7 +32,7 @@ func visible(body string, limit int, forges ...Forge) string {
 			hidden = append(hidden, parsePage(forge, source).hidden()...)
 		}
 	}
-	return strings.ReplaceAll(withoutInvisible(hidden.merged().apply(source, span{0, len(source) - 1})), joiner, "")
+	return strings.ReplaceAll(withoutInvisible(hidden.merged().apply(source, span{0, len(source) - 1})), Joiner, "")
 }
 
 // opening cuts a body that is over the limit. The last paragraph may have lost what closes its
@@ -141,7 +141,7 @@ func (p *page) cutExtraCells(hidden *cuts, row *extast.TableRow) {
 // cutLink leaves a link with no title or label. One with no text has nothing to hover over.
 func (p *page) cutLink(hidden *cuts, link *ast.Link) {
 	tail := p.linkTails[link]
-	if strings.TrimSpace(strings.ReplaceAll(withoutInvisible(p.source[link.Pos()+1:tail.start-1]), joiner, "")) == "" {
+	if strings.TrimSpace(strings.ReplaceAll(withoutInvisible(p.source[link.Pos()+1:tail.start-1]), Joiner, "")) == "" {
 		hidden.drop(link.Pos(), tail.end)
 		return
 	}

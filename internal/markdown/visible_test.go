@@ -136,7 +136,7 @@ func TestFences(t *testing.T) {
 
 func TestAFenceIsReadBack(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
-		code := strings.ReplaceAll(printable(hostileText().Draw(t, "code")), joiner, "") + "\n"
+		code := strings.ReplaceAll(printable(hostileText().Draw(t, "code")), Joiner, "") + "\n"
 		fenced := Fence("sh", code)
 		if got := Fences("Run:\n\n" + fenced + "\n\nDone."); !slices.Equal(got, []FencedCode{{"sh", code}}) {
 			t.Fatalf("%q as %q is read as %q", code, fenced, got)

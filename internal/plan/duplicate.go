@@ -110,7 +110,11 @@ type wording struct {
 func wordingsOf(issues []survey.Issue) []wording {
 	wordings := make([]wording, len(issues))
 	for i, issue := range issues {
-		wordings[i] = wording{issue: issue, title: similar.Wording(issue.Title), body: similar.Wording(ownText(issue.Body))}
+		body := ownText(issue.Body)
+		if issue.IsProposal() {
+			body = markdown.Inert(body) // an earlier release may have posted the same text in another form
+		}
+		wordings[i] = wording{issue: issue, title: similar.Wording(issue.Title), body: similar.Wording(body)}
 	}
 	return wordings
 }

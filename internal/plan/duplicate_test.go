@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"tatara/internal/forge"
@@ -95,6 +96,13 @@ func TestOnlyTheSameBodyIsACopy(t *testing.T) {
 	expect(t, "first", d.Propose(t.Context(), idea("api", saying(retryTitle, live))), "")
 	post(d.Writes()[0])
 	expect(t, "as posted", w.draft(Brainstorm).Propose(t.Context(), idea("api", saying("Make transfers survive flaky links", live))), "same body")
+}
+
+func TestABodyThatAnEarlierReleasePostedIsStillACopy(t *testing.T) {
+	const written = retryBody + "\n\n1. Take a List<Part>.\n1. Send it:\n\n~~~\nsend(parts)\n~~~"
+	w := newWorld()
+	addIssue(w.api, forge.Issue{Title: retryTitle, Body: strings.Replace(written, "<", "&lt;", 1), Labels: []string{marker.ProposalLabel}})
+	expect(t, "proposed again", w.draft(Brainstorm).Propose(t.Context(), idea("api", saying("Make transfers survive flaky links", written))), "same body")
 }
 
 func TestWhatIsNoCopyPassesWithItsOriginalInView(t *testing.T) {

@@ -128,9 +128,9 @@ func retick(issue survey.Issue, decisions []Decision) (string, error) {
 	return start + strings.Join(blocks, start), nil
 }
 
-// sameWords compares the agent's text with one that was posted and read back.
+// sameWords compares the agent's text with one that was posted, by any release, and read back.
 func sameWords(own, posted string) bool {
-	return sameName(own, posted) || sameName(markdown.InertLine(own), posted)
+	return sameName(markdown.InertLine(own), markdown.InertLine(posted))
 }
 
 // tick ticks a choice in a decision's block, whose lines are the question, a blank, the options and "Something else".
