@@ -50,8 +50,7 @@ type Spec struct {
 
 	Subagents []Subagent
 	Server    Server
-	// Alone leaves out the Subagents and the Agent, Workflow and Skill tools,
-	// which makes each request much smaller.
+	// Alone leaves out the Subagents and the tools that send them.
 	Alone bool
 
 	// Internet adds WebSearch and WebFetch.
@@ -93,6 +92,14 @@ type Server struct {
 	// Read tools are for every agent, and Act tools for the lead only. Final
 	// tools are the Act tools whose success ends the run.
 	Read, Act, Final []string
+	// Deferred tools are described to the lead only once it asks for them.
+	Deferred []string
+}
+
+// Ending is a part of an Act tool's input. With it the lead can make a call that
+// succeeds its last, which saves the request in which it would only say that it is done.
+type Ending struct {
+	EndTurn bool `json:"endTurn,omitempty"`
 }
 
 // An Event is a tool call or a notice.
@@ -144,7 +151,10 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	if err != nil {
 		return Result{}, fault.Passing.Errorf("creating claude's temporary folder: %w", err)
 	}
-	defer func() { _, _ = files.RemoveAll(temp), files.RemoveAll(spec.cacheDir()) }()
+	defer func() {
+		_ = files.RemoveAll(temp)
+		_ = files.RemoveAll(spec.cacheDir())
+	}()
 	cmd, err := command(ctx, spec, user, temp)
 	if err != nil {
 		return Result{}, fault.Passing.Mark(err)

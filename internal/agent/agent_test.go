@@ -62,12 +62,12 @@ func TestSkipIsOneSmallRequest(t *testing.T) {
 		t.Fatalf("%d requests for $%g, want one, with its cost", len(requests), result.CostUSD)
 	}
 	wantEqual(t, f.calls(), "skip:quiet")
-	wantEqual(t, requests[0].Tools, "Agent", "Glob", "Grep", "Read", "Skill", "Workflow",
+	wantEqual(t, slices.Sorted(slices.Values(requests[0].Tools)), "Agent", "Glob", "Grep", "Read", "Skill", "ToolSearch", "Workflow",
 		"mcp__test__look", "mcp__test__propose", "mcp__test__skip")
 	size := len(requests[0].Raw)
 	t.Logf("%d bytes", size)
-	if size > 22_000 {
-		t.Errorf("the request has %d bytes, want at most 22,000", size)
+	if size > 10_000 {
+		t.Errorf("the request has %d bytes, want at most 10,000", size)
 	}
 	if strings.Contains(requests[0].System+requests[0].Prompt, "root") {
 		t.Error("the run's own path comes early in the request, where it defeats the cache")
@@ -160,7 +160,7 @@ func TestToolsFollowTheSpec(t *testing.T) {
 	f.run()
 
 	for who, want := range map[string]string{
-		"":          "Agent Bash Edit Glob Grep Read Skill WebFetch WebSearch Workflow Write mcp__test__look mcp__test__propose mcp__test__skip",
+		"":          "Agent Bash Edit Glob Grep Read Skill ToolSearch WebFetch WebSearch Workflow Write mcp__test__look mcp__test__propose mcp__test__skip",
 		"only read": "Glob Grep Read WebFetch WebSearch mcp__test__look",
 		"also edit": "Bash Edit Glob Grep Read WebFetch WebSearch Write mcp__test__look",
 	} {

@@ -37,8 +37,8 @@ var tuning = env{
 	"BASH_MAX_TIMEOUT_MS":                  "1800000",
 	"MAX_MCP_OUTPUT_TOKENS":                "100000",
 
-	// A tool that had to be looked up first would make a skip cost two requests.
-	"ENABLE_TOOL_SEARCH": "false",
+	// A tool's description may hold a page of guidance, which claude would cut at 2,048 characters.
+	"CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH": "8192",
 	// Short tool descriptions for older models too.
 	"CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT": "1",
 }
@@ -80,7 +80,7 @@ func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, er
 		"--restricted", "--strict-mcp-config",
 		// Whatever the settings and their hooks don't allow is refused, never asked about.
 		"--permission-mode", spec.permissionMode(), "--permission-prompts", "none",
-		"--tools", strings.Join(spec.leadTools(), ","),
+		"--tools", strings.Join(spec.leadTools(), ","), "--plugin-dir", spec.pluginDir(),
 	}
 	if spec.Model != "" {
 		args = append(args, "--model="+spec.Model)
@@ -97,7 +97,8 @@ func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, er
 	}
 
 	cmd := exec.Command(spec.Program, append(args, files...)...)
-	cmd.Dir, cmd.Env = spec.Dir, e.List()
+	cmd.Dir = spec.Dir
+	cmd.Env = e.List()
 	cmd.Stdin = strings.NewReader(spec.Prompt) // it can be too long for an argument
 	return cmd, nil
 }
@@ -127,6 +128,9 @@ func writeFiles(spec Spec, config settings) ([]string, error) {
 	if err := writeShellEnv(spec); err != nil {
 		return nil, err
 	}
+	if err := writePlugin(spec); err != nil {
+		return nil, err
+	}
 	var args []string
 	for _, file := range []struct {
 		flag string
@@ -146,7 +150,7 @@ func writeFiles(spec Spec, config settings) ([]string, error) {
 	return args, nil
 }
 
-func encode[T settings | mcpConfig | map[string]subagentDefinition](value T) []byte {
+func encode[T settings | mcpConfig | pluginData | map[string]subagentDefinition](value T) []byte {
 	data, _ := json.Marshal(value) // these types hold nothing that can't be encoded
 	return data
 }

@@ -47,6 +47,7 @@ type specFile struct {
 }
 
 type toolInput struct {
+	agent.Ending
 	Title  string `json:"title,omitempty"`
 	Repeat int    `json:"repeat,omitempty"`
 	Refuse bool   `json:"refuse,omitempty"`

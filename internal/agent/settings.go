@@ -57,12 +57,20 @@ esac`
 
 	// endTurnHook runs only after a call that succeeded.
 	endTurnHook = `IFS= read -r call; echo '{"continue":false}'`
+
+	// endTurnIfAskedHook looks for the field of Ending. No text can pass for it, since JSON escapes the quotes in a text.
+	endTurnIfAskedHook = `IFS= read -r call
+case $call in
+*[{,]'"endTurn":true'*) echo '{"continue":false}';;
+esac`
 )
 
 var (
 	readTools = []string{"Read", "Grep", "Glob"}
 	webTools  = []string{"WebSearch", "WebFetch"}
 	editTools = []string{"Edit", "Write", "Bash"}
+	// With Skill, Workflow's 18 KB manual is loaded on demand and is no part of its description.
+	fanOutTools = []string{"Agent", "Workflow", "Skill"}
 )
 
 func newSettings(spec Spec, u user) settings {
@@ -77,7 +85,10 @@ func newSettings(spec Spec, u user) settings {
 		}
 	}
 	s.Hooks.PreToolUse = hookRules(spec.Server.qualify(spec.Server.Act), leadOnlyHook)
-	s.Hooks.PostToolUse = hookRules(spec.Server.qualify(spec.Server.Final), endTurnHook)
+	s.Hooks.PostToolUse = slices.Concat(
+		hookRules(spec.Server.qualify(spec.Server.Final), endTurnHook),
+		hookRules(spec.Server.qualify(spec.Server.Act), endTurnIfAskedHook),
+	)
 	if spec.BeforeEnd != nil {
 		s.Hooks.Stop = []hookRule{{Hooks: []hook{{Type: "command", Command: spec.stopHook()}}}}
 	}
@@ -131,13 +142,11 @@ func (s Spec) workTools(edit bool) []string {
 	return tools
 }
 
-// leadTools holds Skill so that Workflow's 18 KB manual is loaded on demand,
-// and not sent with every request.
 func (s Spec) leadTools() []string {
 	if s.Alone {
 		return s.workTools(true)
 	}
-	return append(s.workTools(true), "Agent", "Workflow", "Skill")
+	return slices.Concat(s.workTools(true), fanOutTools, []string{"ToolSearch"})
 }
 
 func (s Server) prefix() string { return "mcp__" + s.Name + "__" }

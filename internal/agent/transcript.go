@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,9 +33,9 @@ type transcript struct {
 
 	inTurn     bool
 	background int  // tasks that will start another turn
-	final      bool // a Final tool has succeeded
+	final      bool // a call that ends the run has succeeded
 
-	actCalls map[string]string // the tool of each of the lead's Act calls, by id
+	actCalls map[string]actCall // by id
 	// workflowAgents holds the latest state of each, by id.
 	workflowAgents  map[string]workflowAgent
 	failedSubagents int
@@ -47,13 +48,19 @@ type transcript struct {
 	runningTools map[string]bool
 }
 
+// An actCall is one of the lead's calls of an Act tool.
+type actCall struct {
+	tool string
+	Ending
+}
+
 func newTranscript(spec Spec, u user) *transcript {
 	if spec.OnEvent == nil {
 		spec.OnEvent = func(Event) {}
 	}
 	return &transcript{
 		spec: spec, user: u, narrator: newNarrator(spec), meter: newMeter(), heard: time.Now(),
-		actCalls: map[string]string{}, workflowAgents: map[string]workflowAgent{}, runningTools: map[string]bool{},
+		actCalls: map[string]actCall{}, workflowAgents: map[string]workflowAgent{}, runningTools: map[string]bool{},
 	}
 }
 
@@ -114,7 +121,8 @@ func (t *transcript) begin(r record) error {
 	if t.spec.sandboxed() && !r.Sandboxed {
 		return noSandbox("claude started without its sandbox", "Check that no managed claude setting turns it off")
 	}
-	server, status := t.spec.Server, "not loaded"
+	server := t.spec.Server
+	status := "not loaded"
 	for _, s := range r.Servers {
 		if s.Name == server.Name {
 			status = s.Status
@@ -200,7 +208,9 @@ func (t *transcript) called(call block, lead bool) {
 	server := t.spec.Server
 	tool := strings.TrimPrefix(call.Name, server.prefix())
 	if lead && slices.Contains(server.Act, tool) {
-		t.actCalls[call.ID] = tool
+		act := actCall{tool: tool}
+		_ = json.Unmarshal(call.Input, &act.Ending) // the server refuses an input of another form
+		t.actCalls[call.ID] = act
 	}
 	// These two wait for the model API themselves.
 	if tool != "Agent" && tool != "WebSearch" {
@@ -222,7 +232,13 @@ func (t *transcript) toolsReturned(r record) {
 	t.heard = time.Now()
 	for _, b := range r.Message.Content {
 		delete(t.runningTools, b.ToolUseID)
-		if !b.IsError && slices.Contains(t.spec.Server.Final, t.actCalls[b.ToolUseID]) {
+		call := t.actCalls[b.ToolUseID]
+		switch {
+		case b.IsError:
+		case call.EndTurn:
+			t.final = true
+			t.result.LastWords = "" // whatever it said on the way is no conclusion
+		case slices.Contains(t.spec.Server.Final, call.tool):
 			t.final = true
 		}
 	}
@@ -250,7 +266,7 @@ func (t *transcript) summary() Result {
 // the agent chose to do nothing.
 func (t *transcript) checkDenials(r record) error {
 	for _, denied := range r.Denials {
-		if tool := t.actCalls[denied.ToolUseID]; tool != "" {
+		if tool := t.actCalls[denied.ToolUseID].tool; tool != "" {
 			return fmt.Errorf("claude did not let the agent call %s: tatara permits that with a hook, "+
 				"so check that no managed claude setting (disableAllHooks, allowManagedHooksOnly) turns hooks off", tool)
 		}

@@ -105,13 +105,17 @@ func declined(c Case) string {
 	return b.String()
 }
 
+// CheckEnding says how a check ended: by itself, or stopped for a reason.
+func CheckEnding(exit int, stopped string) string {
+	if stopped != "" {
+		return "It was stopped, because " + stopped + "."
+	}
+	return fmt.Sprintf("Exit status %d.", exit)
+}
+
 // Ran is the result of run_check. The output is the project's, and so untrusted.
 func Ran(exit int, stopped, output string) string {
-	ending := fmt.Sprintf("Exit status %d.", exit)
-	if stopped != "" {
-		ending = "It was stopped, because " + stopped + "."
-	}
-	return ending + "\n" + openData + quote(output, bodyBytes) + "\n" + closeData
+	return CheckEnding(exit, stopped) + "\n" + openData + quote(output, bodyBytes) + "\n" + closeData
 }
 
 // EarlierFindings lists for the checker what tatara has filed privately.

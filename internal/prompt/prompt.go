@@ -19,6 +19,11 @@ import (
 //go:embed templates/*.md
 var files embed.FS
 
+// ProposalGuide is the description of propose_issue. An agent that has no lead never loads it.
+//
+//go:embed templates/propose_issue.md
+var ProposalGuide string
+
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"line": line, "quote": quoteBody, "context": Context, "purposes": purposes, "state": state,

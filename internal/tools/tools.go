@@ -5,6 +5,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"os"
 	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -33,6 +34,8 @@ const (
 type Tool struct {
 	Name, Description string
 	Role              Role
+	// Deferred is set for a tool that the agent loads when it needs it.
+	Deferred bool
 
 	schema func() *jsonschema.Schema
 }
@@ -43,6 +46,12 @@ type Declaration[In any] struct{ Tool }
 // Declare describes a tool. Its schema comes from In.
 func Declare[In any](name string, role Role, description string) Declaration[In] {
 	return Declaration[In]{Tool{Name: name, Description: description, Role: role, schema: schemaOf[In]}}
+}
+
+// OnDemand defers a tool. That suits one with a long description, which only some runs need.
+func (d Declaration[In]) OnDemand() Declaration[In] {
+	d.Deferred = true
+	return d
 }
 
 // Handler is a tool and the function that answers it.
@@ -94,6 +103,26 @@ func (t Tool) Spec() *mcp.Tool {
 		// claude runs calls in parallel only when they are marked as reads.
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: t.Role == Reads},
 	}
+}
+
+// Relay is `tatara mcp` as claude is to start it for a turn with these tools.
+func Relay(handlers []Handler) (agent.Server, error) {
+	self, err := os.Executable()
+	server := agent.Server{Name: ServerName, Command: self, Args: []string{"mcp"}}
+	for _, handler := range handlers {
+		if handler.Role == Reads {
+			server.Read = append(server.Read, handler.Name)
+		} else {
+			server.Act = append(server.Act, handler.Name)
+		}
+		if handler.Role == Ends {
+			server.Final = append(server.Final, handler.Name)
+		}
+		if handler.Deferred {
+			server.Deferred = append(server.Deferred, handler.Name)
+		}
+	}
+	return server, err
 }
 
 func newServer(version string) *mcp.Server {

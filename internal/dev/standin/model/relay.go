@@ -142,8 +142,10 @@ func newQuestion(request Request, body relayedBody) (q Question, turnsTaken int)
 		System:   request.System,
 	}
 	for _, tool := range body.Tools {
-		tool.Name = bare(tool.Name)
-		q.Tools = append(q.Tools, tool)
+		if tool.Name != placeholder {
+			tool.Name = bare(tool.Name)
+			q.Tools = append(q.Tools, tool)
+		}
 	}
 	var calls content
 	for _, m := range body.Messages {
@@ -154,11 +156,24 @@ func newQuestion(request Request, body relayedBody) (q Question, turnsTaken int)
 			continue
 		}
 		for _, b := range m.Content {
+			b.Content = withDefinitions(b.Content, q.Tools)
 			q.News = append(q.News, heard(b, calls))
 		}
 	}
 	q.Opening = turnsTaken == 0
 	return q, turnsTaken
+}
+
+// withDefinitions puts each tool that a result refers to in the place of the reference, as the API does.
+func withDefinitions(result content, tools []Tool) content {
+	for i, b := range result {
+		for _, tool := range tools {
+			if b.Type == "tool_reference" && tool.Name == bare(b.ToolName) {
+				result[i] = block{Type: "text", Text: fmt.Sprintf("TOOL %s\n%s\nInput schema: %s", tool.Name, tool.Description, tool.Schema)}
+			}
+		}
+	}
+	return result
 }
 
 // heard turns a block into news, with the call that it answers.

@@ -3,6 +3,8 @@ package model
 import (
 	"encoding/json"
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,8 +21,9 @@ type Request struct {
 	// Heard is all that followed the prompt and that the model did not write:
 	// tool results, notifications and claude's reminders.
 	Heard string
-	// Tools are the full names of the tools on offer.
-	Tools []string
+	// Tools are the full names of the tools on offer. Unloaded are those of them
+	// that the request only names, in the description of ToolSearch.
+	Tools, Unloaded []string
 	// Results are those of the whole conversation, in the order of their calls.
 	Results []ToolResult
 
@@ -67,6 +70,7 @@ type block struct {
 	Name      string          `json:"name"`
 	Input     json.RawMessage `json:"input"`
 	ToolUseID string          `json:"tool_use_id"`
+	ToolName  string          `json:"tool_name"`
 	Content   content         `json:"content"`
 	IsError   bool            `json:"is_error"`
 }
@@ -103,12 +107,10 @@ type message struct {
 
 func parseRequest(raw []byte) (Request, error) {
 	var body struct {
-		Model    string    `json:"model"`
-		System   content   `json:"system"`
-		Messages []message `json:"messages"`
-		Tools    []struct {
-			Name string `json:"name"`
-		} `json:"tools"`
+		Model        string    `json:"model"`
+		System       content   `json:"system"`
+		Messages     []message `json:"messages"`
+		Tools        []Tool    `json:"tools"`
 		OutputConfig struct {
 			Effort string `json:"effort"`
 		} `json:"output_config"`
@@ -117,9 +119,7 @@ func parseRequest(raw []byte) (Request, error) {
 		return Request{}, err
 	}
 	r := Request{Raw: raw, Model: body.Model, Effort: body.OutputConfig.Effort, System: body.System.text()}
-	for _, tool := range body.Tools {
-		r.Tools = append(r.Tools, tool.Name)
-	}
+	r.Tools, r.Unloaded = toolNames(body.Tools)
 	for i, m := range body.Messages {
 		switch {
 		case i == 0:
@@ -132,6 +132,25 @@ func parseRequest(raw []byte) (Request, error) {
 	}
 	r.Results = toolResults(body.Messages)
 	return r, nil
+}
+
+// placeholder is a tool that claude sends only to keep the API's tool search turned on.
+const placeholder = "DeferredToolPlaceholder"
+
+var loadingQuery = regexp.MustCompile("`select:([\\w,]+)`")
+
+func toolNames(tools []Tool) (offered, unloaded []string) {
+	var loadable []string
+	for _, tool := range tools {
+		if tool.Name != placeholder {
+			offered = append(offered, tool.Name)
+		}
+		if query := loadingQuery.FindStringSubmatch(tool.Description); query != nil {
+			loadable = strings.Split(query[1], ",")
+		}
+	}
+	unloaded = slices.DeleteFunc(loadable, func(name string) bool { return slices.Contains(offered, name) })
+	return append(offered, unloaded...), unloaded
 }
 
 func toolResults(messages []message) []ToolResult {

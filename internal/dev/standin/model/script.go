@@ -87,6 +87,19 @@ func Call(tool string, input any) Step {
 	}
 }
 
+// Load asks for deferred tools, named as for Call. claude also runs one that was not loaded,
+// so a script needs this step only where the loading itself matters.
+func Load(tools ...string) Step {
+	return func(r Request) reply {
+		var names []string
+		for _, tool := range tools {
+			name, _ := r.fullName(tool)
+			names = append(names, name)
+		}
+		return Call("ToolSearch", Input{"query": "select:" + strings.Join(names, ",")})(r)
+	}
+}
+
 // Dispatch calls the Agent tool. Under tatara, the subagent's answer is the
 // call's result.
 func Dispatch(subagent, prompt string) Step {
