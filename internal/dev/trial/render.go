@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,9 +12,6 @@ import (
 // which is what a shell tool shows of a command's output.
 const pageBytes = 27_000
 
-// longTools are claude's own tools whose descriptions run to pages.
-var longTools = []string{"Workflow", "Skill"}
-
 // renderQuestion writes what is new in a question as plain text.
 func renderQuestion(q model.Question) string {
 	var b strings.Builder
@@ -25,9 +21,6 @@ func renderQuestion(q model.Question) string {
 	if q.Opening {
 		section("SYSTEM PROMPT", q.System)
 		for _, tool := range q.Tools {
-			if slices.Contains(longTools, tool.Name) {
-				tool.Description = "(Its long description is left out.)"
-			}
 			section("TOOL "+tool.Name, tool.Description+"\nInput schema: "+string(tool.Schema))
 		}
 	}

@@ -195,7 +195,10 @@ func TestPlayersTakeAnActivityToAShuffledResult(t *testing.T) {
 	g := startGame(t, "run", dir+"/api="+issues, dir+"/web.git", "--", "--effort", "low")
 
 	opening := g.next("lead")
-	mustHold(t, opening, "SYSTEM PROMPT", "TOOL propose_issue", "Input schema: {", "The logo is blurred", "acme/web", "long description is left out")
+	mustHold(t, opening, "SYSTEM PROMPT", "TOOL Read", "Input schema: {", "The logo is blurred", "acme/web")
+	mustLack(t, opening, "TOOL Workflow", "Placeholder")
+	loaded := g.reply("lead", "calls: [{tool: ToolSearch, input: {query: 'select:Agent,mcp__tatara__propose_issue'}}]")
+	mustHold(t, loaded, "TOOL Agent", "TOOL propose_issue", "Input schema: {")
 	_, err := execute(t.Context(), "calls: [", "reply", g.folder, "lead")
 	mustFail(t, err, "The request is still open")
 
