@@ -52,6 +52,8 @@ type Spec struct {
 	Server    Server
 	// Alone leaves out the Subagents and the tools that send them.
 	Alone bool
+	// Bare goes with Alone, and leaves the agent no tool but the Server's.
+	Bare bool
 
 	// Internet adds WebSearch and WebFetch.
 	Internet bool

@@ -168,6 +168,15 @@ func TestToolsFollowTheSpec(t *testing.T) {
 	}
 }
 
+func TestBareHasOnlyTheServersTools(t *testing.T) {
+	f := setUp(t)
+	f.spec.Alone = true
+	f.spec.Bare = true
+	f.spec.Internet = true
+	f.run()
+	wantEqual(t, f.model.Last("").Tools, "mcp__test__look", "mcp__test__propose", "mcp__test__skip")
+}
+
 func TestAloneFollowsALeadInTheSameFolders(t *testing.T) {
 	f := setUp(t, model.Offered("skip", model.Call("skip", toolInput{Title: "checked"})), model.Lead(model.Hang()))
 	f.run()

@@ -45,32 +45,46 @@ var tuning = env{
 
 // command writes the run's files to Scratch and returns claude's command line.
 func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, error) {
-	e := allowed(u.env)
-	maps.Copy(e, tuning)
-	maps.Copy(e, retryEnv(spec.Timeout))
-	e["CLAUDE_CODE_TMPDIR"] = temp
 	config := newSettings(spec, u)
-	if spec.sandboxed() {
-		u.env = u.env.WithRegistries(ctx)
-	}
-	if spec.Edit {
-		maps.Copy(e, u.env.Toolchains())
-	}
 	if spec.sandboxed() {
 		if err := CheckSandbox(ctx, spec.Environ); err != nil {
 			return nil, err
 		}
+		u.env = u.env.WithRegistries(ctx)
 		var err error
 		if config.Sandbox, err = newSandbox(spec, u, temp); err != nil {
 			return nil, err
 		}
+	}
+	files, err := writeFiles(spec, config)
+	if err != nil {
+		return nil, fmt.Errorf("preparing claude's files: %w", err)
+	}
+
+	cmd := exec.Command(spec.Program, append(flags(spec), files...)...)
+	cmd.Dir = spec.Dir
+	cmd.Env = environment(spec, u, temp).List()
+	cmd.Stdin = strings.NewReader(spec.Prompt) // it can be too long for an argument
+	return cmd, nil
+}
+
+func environment(spec Spec, u user, temp string) env {
+	e := allowed(u.env)
+	maps.Copy(e, tuning)
+	maps.Copy(e, retryEnv(spec.Timeout))
+	e["CLAUDE_CODE_TMPDIR"] = temp
+	if spec.Edit {
+		maps.Copy(e, u.env.Toolchains())
+		e["CLAUDE_ENV_FILE"] = spec.shellEnvFile()
+	}
+	if spec.sandboxed() {
 		maps.Copy(e, u.env.Caches(spec.cacheDir()))
 		e["TMPDIR"] = temp
 	}
-	if spec.Edit {
-		e["CLAUDE_ENV_FILE"] = spec.shellEnvFile()
-	}
+	return e
+}
 
+func flags(spec Spec) []string {
 	args := []string{
 		"--print", "--output-format", "stream-json", "--verbose", "--no-session-persistence",
 		// These show that a long answer is still arriving, and what each one used.
@@ -91,16 +105,7 @@ func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, er
 	if spec.MaxBudgetUSD > 0 {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(spec.MaxBudgetUSD, 'f', -1, 64))
 	}
-	files, err := writeFiles(spec, config)
-	if err != nil {
-		return nil, fmt.Errorf("preparing claude's files: %w", err)
-	}
-
-	cmd := exec.Command(spec.Program, append(args, files...)...)
-	cmd.Dir = spec.Dir
-	cmd.Env = e.List()
-	cmd.Stdin = strings.NewReader(spec.Prompt) // it can be too long for an argument
-	return cmd, nil
+	return args
 }
 
 func (s Spec) sandboxed() bool  { return s.Edit && s.Sandbox }

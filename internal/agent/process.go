@@ -59,11 +59,13 @@ func start(cmd *exec.Cmd, shell bool) (*process, error) {
 func (p *process) relay(terminal *os.File, ended <-chan struct{}) {
 	defer close(p.lines)
 	defer terminal.Close()
-	read, abandoned := make(chan string), make(chan struct{})
+	read := make(chan string)
+	abandoned := make(chan struct{})
 	defer close(abandoned)
 	go func() {
 		defer close(read)
-		for reader := bufio.NewReader(terminal); ; {
+		reader := bufio.NewReader(terminal)
+		for {
 			line, err := reader.ReadString('\n')
 			select {
 			case read <- line:
@@ -78,7 +80,8 @@ func (p *process) relay(terminal *os.File, ended <-chan struct{}) {
 
 	// A stray process could hold the terminal open for ever.
 	var quiet <-chan time.Time
-	for running := ended; ; {
+	running := ended
+	for {
 		select {
 		case line, ok := <-read:
 			if !ok {
@@ -100,7 +103,8 @@ func (p *process) relay(terminal *os.File, ended <-chan struct{}) {
 // stop interrupts claude, kills it if need be, and returns when all has ended.
 // It hands the last lines to read.
 func (p *process) stop(read func(line string)) {
-	interrupt, kill := time.After(0), time.After(stopGrace)
+	interrupt := time.After(0)
+	kill := time.After(stopGrace)
 	for {
 		select {
 		case line, ok := <-p.lines:
@@ -122,9 +126,14 @@ func (p *process) signalGroup(signal syscall.Signal) { _ = syscall.Kill(-p.pid, 
 // so. Its terminal hanging up ends claude first, unless claude is stuck.
 func watch(group int) (dismiss func()) {
 	dog := exec.Command("/bin/sh", "-c", `read -r _; sleep 2; kill -s KILL -- "-$0"`, strconv.Itoa(group))
-	dog.Env, dog.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setsid: true}
+	dog.Env = []string{"PATH=/usr/bin:/bin"}
+	dog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	// The pipe stays open for as long as dog is referenced and tatara lives.
-	if _, err := dog.StdinPipe(); err != nil || dog.Start() != nil {
+	_, err := dog.StdinPipe()
+	if err == nil {
+		err = dog.Start()
+	}
+	if err != nil {
 		return func() {}
 	}
 	return func() {

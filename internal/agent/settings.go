@@ -132,6 +132,9 @@ func hookRules(tools []string, command string) []hookRule {
 
 // workTools are the built-in tools of an agent that does or doesn't ask to edit.
 func (s Spec) workTools(edit bool) []string {
+	if s.Bare {
+		return nil
+	}
 	tools := slices.Clone(readTools)
 	if s.Internet {
 		tools = append(tools, webTools...)

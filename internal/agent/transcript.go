@@ -72,7 +72,8 @@ func (t *transcript) read(line string) error {
 	r, ok := parseRecord(line)
 	if !ok {
 		if warning := brief(line, longestMessage); warning != "" {
-			t.warnings = append(t.warnings[max(0, len(t.warnings)+1-keptWarnings):], warning)
+			t.warnings = append(t.warnings, warning)
+			t.warnings = t.warnings[max(0, len(t.warnings)-keptWarnings):]
 		}
 		return nil
 	}

@@ -82,8 +82,8 @@ func nearest(c Case) string {
 	var b strings.Builder
 	for i, match := range c.Nearest {
 		writeMatch(&b, match)
-		if snippet := markdown.Snippet(match.Body, nearestChars); i < nearestInFull && snippet != "" {
-			b.WriteString("  " + line(snippet) + "\n")
+		if i < nearestInFull {
+			writeDetail(&b, markdown.Snippet(match.Body, nearestChars))
 		}
 		if word := c.LastWords[match.Ref()]; word != "" {
 			b.WriteString("  closed with: " + line(word) + "\n")

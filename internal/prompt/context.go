@@ -77,9 +77,8 @@ func writeIssues(b *strings.Builder, view survey.View) {
 		case *issue.BotEngaged:
 			b.WriteString(" " + engagedBadge)
 		}
-		if b.WriteString("\n"); issue.Snippet != "" {
-			b.WriteString("  " + line(issue.Snippet) + "\n")
-		}
+		b.WriteString("\n")
+		writeDetail(b, issue.Snippet)
 	}
 	writeLeftOut(b, view.IssuesLeftOut, "open issues")
 	writeUnread(b, view, "issues", func(r survey.RepoView) string { return r.IssuesError })
@@ -97,6 +96,13 @@ func writeChanges(b *strings.Builder, view survey.View) {
 	writeUnread(b, view, "MRs", func(r survey.RepoView) string { return r.ChangesError })
 }
 
+// writeDetail puts forge text, if there is any, on an indented line beneath an entry.
+func writeDetail(b *strings.Builder, text string) {
+	if text != "" {
+		b.WriteString("  " + line(text) + "\n")
+	}
+}
+
 func writeLeftOut(b *strings.Builder, n int, what string) {
 	if n > 0 {
 		fmt.Fprintf(b, "(%d more %s left out)\n", n, what)
@@ -109,7 +115,8 @@ func writeUnread(b *strings.Builder, view survey.View, what string, cause func(s
 		if cause(repo) == "" {
 			continue
 		}
-		if unread++; unread <= shownUnread {
+		unread++
+		if unread <= shownUnread {
 			fmt.Fprintf(b, "%s %s: unknown (%s)\n", repo.Name, what, short(cause(repo), errorChars))
 		}
 	}
@@ -121,11 +128,10 @@ func writeHealth(b *strings.Builder, view survey.View) {
 		b.WriteString(line(view.Repos[0].Name) + " main CI: none " + noForgeLine)
 		return
 	}
-	folded, total := map[forge.CIStatus]int{}, 0
+	var folded []forge.CIStatus
 	for _, repo := range view.Repos {
 		if repo.Folded {
-			folded[repo.CI]++
-			total++
+			folded = append(folded, repo.CI)
 			continue
 		}
 		fmt.Fprintf(b, "%s main CI: %s", repo.Name, repo.CI)
@@ -142,15 +148,24 @@ func writeHealth(b *strings.Builder, view survey.View) {
 		}
 		b.WriteString("\n")
 	}
-	var counts []string
+	if len(folded) > 0 {
+		fmt.Fprintf(b, "(%d more repositories get their turn on other days; main CI: %s)\n", len(folded), countStatuses(folded))
+	}
+}
+
+// countStatuses says how often each status occurs, the worst first.
+func countStatuses(statuses []forge.CIStatus) string {
+	count := map[forge.CIStatus]int{}
+	for _, status := range statuses {
+		count[status]++
+	}
+	var parts []string
 	for _, status := range []forge.CIStatus{forge.CIFailure, forge.CIUnknown, forge.CIPending, forge.CISuccess, forge.CINone} {
-		if folded[status] > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", folded[status], status))
+		if count[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count[status], status))
 		}
 	}
-	if total > 0 {
-		fmt.Fprintf(b, "(%d more repositories get their turn on other days; main CI: %s)\n", total, strings.Join(counts, ", "))
-	}
+	return strings.Join(parts, ", ")
 }
 
 func writeShared(b *strings.Builder, view survey.View) {
@@ -163,9 +178,7 @@ func writeShared(b *strings.Builder, view survey.View) {
 func writePast(b *strings.Builder, view survey.View) {
 	for _, past := range view.Past {
 		fmt.Fprintf(b, "%s [%s] %s\n", past.Ref, past.Fate, short(past.Title, titleChars))
-		if past.LastWord != "" {
-			b.WriteString("  " + line(past.LastWord) + "\n")
-		}
+		writeDetail(b, past.LastWord)
 	}
 }
 

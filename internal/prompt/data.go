@@ -71,7 +71,8 @@ func comments(thread []forge.Comment, limit int) string {
 	for i, comment := range slices.Backward(thread) {
 		text := fmt.Sprintf("%s, %s:\n%s", author(comment.Author), comment.CreatedAt.UTC().Format(time.DateOnly),
 			quote(markdown.Visible(comment.Body), limit/2))
-		if size += len(text); size > limit {
+		size += len(text)
+		if size > limit {
 			shown = append(shown, fmt.Sprintf("(%d earlier comments left out)", i+1))
 			break
 		}
@@ -113,9 +114,7 @@ func Matches(issues []plan.Match) string {
 	var b strings.Builder
 	for _, issue := range issues {
 		writeMatch(&b, issue)
-		if snippet := markdown.Snippet(issue.Body, titleChars); snippet != "" {
-			b.WriteString("  " + line(snippet) + "\n")
-		}
+		writeDetail(&b, markdown.Snippet(issue.Body, titleChars))
 	}
 	return openData + b.String() + closeData
 }
@@ -126,12 +125,14 @@ func writeMatch(b *strings.Builder, match plan.Match) {
 
 // Changed lists for change_summary what would be published, which `git status` doesn't always show.
 func Changed(paths []string) string {
-	const most = 100
 	if len(paths) == 0 {
 		return "So far no file is changed."
 	}
+	return "So far that changes these paths, and no other:\n" + listPaths(paths, 100)
+}
+
+func listPaths(paths []string, most int) string {
 	var b strings.Builder
-	b.WriteString("So far that changes these paths, and no other:\n")
 	for _, path := range paths[:min(len(paths), most)] {
 		b.WriteString("- " + short(path, titleChars) + "\n")
 	}

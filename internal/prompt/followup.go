@@ -5,7 +5,7 @@ import "tatara/internal/plan"
 // Talk is a proposal on which maintainers have commented.
 type Talk struct {
 	Ref, Title, Body string
-	// Remarks is the result of the function of that name.
+	// Remarks are the comments, as the function Remarks shows them.
 	Remarks  string
 	Approved bool
 }
@@ -21,7 +21,7 @@ type Repair struct {
 	Ref, Title, Body, Folder, Base string
 	// Issue is the one that the change is for.
 	Issue string
-	// Remarks is the result of the function of that name, and Asked says that some are new.
+	// Remarks are the reviews and comments, as the function Remarks shows them. Asked says that some are new.
 	Remarks string
 	Asked   bool
 	// Committed is set when an interrupted run has pushed the commit for those remarks.
@@ -29,7 +29,7 @@ type Repair struct {
 	// Merged is set when the base is merged into the checkout, and Conflicts are the paths that git left to resolve.
 	Merged    bool
 	Conflicts []string
-	// Failures is the result of the function of that name, if CI is red. BaseFailures are the checks that fail on the base.
+	// Failures are the failed jobs, as the function Failures shows them. BaseFailures are the checks that fail on the base.
 	Failures     string
 	BaseFailures []string
 	MayChangeCI  bool

@@ -23,8 +23,8 @@ var lenses = []Lens{
 	{"dependencies", "what does the code assume of a library or a service that is not so?"},
 }
 
-// LensOn returns a day's lens: the one whose turn it is, unless the verdicts on the lenses' proposals hand
-// that turn to another. The turn of security goes to the first, unless a weakness could be filed privately.
+// LensOn returns a day's lens. The lenses take turns, and one whose proposals the maintainers decline
+// loses some of its turns to the others. Security is left out unless a weakness could be filed privately.
 func LensOn(now time.Time, verdicts learn.Verdicts, canKeepSecrets func() bool) Lens {
 	day := survey.Day(now)
 	pick := func(among []Lens, turn int) Lens {

@@ -53,8 +53,8 @@ type shownRemark struct {
 	isNew, fits  bool
 }
 
-// Remarks shows remarks, given oldest first, grouped by thread. Those for which isNew, if it is not nil, holds start with NEW.
-// Of too many it keeps the new ones and then the latest. The result is forge text, which the caller encloses.
+// Remarks shows remarks, given oldest first, grouped by thread. Those that isNew picks start with NEW; it may be nil.
+// Where there is no room for all, it keeps the new ones and then the latest. The caller encloses the result as forge data.
 func Remarks(remarks []forge.Remark, isNew func(forge.Remark) bool) string {
 	shown := make([]*shownRemark, len(remarks))
 	headings := map[string]string{}

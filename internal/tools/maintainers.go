@@ -9,9 +9,7 @@ import (
 	"tatara/internal/survey"
 )
 
-// An agent that can edit code hears only from those who could edit it themselves.
-
-// readAsEditor is read_issue for such an agent.
+// readAsEditor is read_issue for an agent that can edit code, which hears only from those who could edit it themselves.
 func readAsEditor(ctx context.Context, repo *survey.Repo, number int) (string, error) {
 	a, err := repo.Assignment(ctx, number)
 	if err != nil {

@@ -58,11 +58,18 @@ func (c *patientConn) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		c.unanswered.Add(1)
 	}
-	// Some requests, such as a subscription, stay open for good.
-	for deadline := time.Now().Add(time.Second); err != nil && c.unanswered.Load() > 0 && time.Now().Before(deadline); {
-		time.Sleep(time.Millisecond)
+	if err != nil {
+		c.awaitAnswers()
 	}
 	return message, err
+}
+
+// awaitAnswers gives up after a second, since some requests, such as a subscription, stay open for good.
+func (c *patientConn) awaitAnswers() {
+	deadline := time.Now().Add(time.Second)
+	for c.unanswered.Load() > 0 && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
+	}
 }
 
 func (c *patientConn) Write(ctx context.Context, message jsonrpc.Message) error {
