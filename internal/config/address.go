@@ -51,7 +51,8 @@ func (h Hosts) ParseAddress(text string) (Address, error) {
 	if kind == "" {
 		address.Kind = forge.GitHub
 	}
-	if address.All = len(parts) > 1 && parts[len(parts)-1] == "*"; address.All {
+	address.All = len(parts) > 1 && parts[len(parts)-1] == "*"
+	if address.All {
 		parts = parts[:len(parts)-1]
 	}
 	address.Path = strings.Join(parts, "/")
@@ -82,7 +83,8 @@ func (h Hosts) split(text string) (forge.Kind, []string, error) {
 	}
 	parts := strings.FieldsFunc(rest, func(r rune) bool { return r == '/' })
 	if len(parts) > 1 && (kind == forge.GitHub && parts[0] == "orgs" || kind == forge.GitLab && parts[0] == "groups") {
-		if parts = parts[1:]; kind == forge.GitHub && parts[len(parts)-1] != "*" {
+		parts = parts[1:]
+		if kind == forge.GitHub && parts[len(parts)-1] != "*" {
 			parts = parts[:1] // a page of the organisation
 		}
 	}
@@ -139,7 +141,9 @@ func (h Hosts) locate(u *url.URL) (kind forge.Kind, rest string, err error) {
 		if kind != "" {
 			return "", "", fmt.Errorf("%s serves both GitHub and GitLab here: write the repository's web URL", name(u))
 		}
-		if kind, rest = candidate, u.Path; web {
+		kind = candidate
+		rest = u.Path
+		if web {
 			rest = u.Path[len(root.Path):]
 		}
 	}
@@ -148,44 +152,4 @@ func (h Hosts) locate(u *url.URL) (kind forge.Kind, rest string, err error) {
 			"set GH_HOST (in Actions, GITHUB_SERVER_URL) or GITLAB_HOST to that host", name(u), u.Path, h.GitHub, h.GitLab)
 	}
 	return kind, rest, nil
-}
-
-// Pattern is one entry of exclude. With no Kind it matches on both forges.
-type Pattern struct {
-	Kind forge.Kind
-	Glob string
-	// mayMatchUnseen is set when repositories that it could match were not listed.
-	mayMatchUnseen bool
-}
-
-func (h Hosts) parsePattern(text string) (Pattern, error) {
-	kind, parts, err := h.split(text)
-	if err != nil {
-		return Pattern{}, err
-	}
-	pattern := Pattern{Kind: kind, Glob: strings.ToLower(strings.Join(parts, "/"))}
-	if _, err := path.Match(pattern.Glob, ""); err != nil || pattern.Glob == "" {
-		return pattern, fmt.Errorf("%q is not a repository or a pattern such as acme/legacy-*", pattern.Glob)
-	}
-	return pattern, nil
-}
-
-// Excludes reports whether an entry of exclude matches a repository.
-func (c *Config) Excludes(kind forge.Kind, repoPath string) bool {
-	return slices.ContainsFunc(c.Exclude, func(p Pattern) bool { return p.matches(kind, repoPath) })
-}
-
-func (p Pattern) appliesOn(kind forge.Kind) bool { return p.Kind == "" || p.Kind == kind }
-
-// matches reports whether the pattern names a repository, its bare name or a group above it.
-func (p Pattern) matches(kind forge.Kind, repoPath string) bool {
-	repoPath = strings.ToLower(repoPath)
-	names := []string{path.Base(repoPath)}
-	for above := repoPath; above != "." && above != "/"; above = path.Dir(above) {
-		names = append(names, above)
-	}
-	return p.appliesOn(kind) && slices.ContainsFunc(names, func(name string) bool {
-		matched, _ := path.Match(p.Glob, name)
-		return matched
-	})
 }

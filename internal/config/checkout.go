@@ -38,14 +38,21 @@ func FindCheckout(ctx context.Context) (Checkout, error) {
 	} else if !slices.Contains(remotes, name) {
 		return checkout, nil
 	}
-	remote, err := Git(ctx, "remote", "get-url", "--", name)
-	if host, _, ok := strings.Cut(remote, ":"); ok && host != "file" && !strings.Contains(host, "/") {
-		checkout.Remote = remote
-		if !strings.Contains(remote, "://") && !strings.Contains(host, "@") {
-			checkout.Remote = "git@" + remote // a host of ~/.ssh/config needs no user
-		}
-	}
+	checkout.Remote, err = networkRemote(ctx, name)
 	return checkout, err
+}
+
+// networkRemote returns a remote's URL, or "" when that is not on a network.
+func networkRemote(ctx context.Context, name string) (string, error) {
+	remote, err := Git(ctx, "remote", "get-url", "--", name)
+	host, _, hasHost := strings.Cut(remote, ":")
+	if !hasHost || host == "file" || strings.Contains(host, "/") {
+		return "", err
+	}
+	if !strings.Contains(remote, "://") && !strings.Contains(host, "@") {
+		return "git@" + remote, err // a host of ~/.ssh/config needs no user
+	}
+	return remote, err
 }
 
 // ParseRemote reads a checkout's remote. A host that is no forge's may be an alias in the user's ssh settings.
@@ -79,7 +86,8 @@ func withoutSSHAlias(ctx context.Context, remote string) string {
 // Git runs the user's own git, with their settings, in the working folder.
 func Git(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	cmd.Env, cmd.WaitDelay = append(os.Environ(), "GIT_TERMINAL_PROMPT=0"), time.Second
+	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
+	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
 		reason, _, _ := strings.Cut(string(exit.Stderr), "\n")

@@ -77,7 +77,11 @@ func Load(ctx context.Context, flags *pflag.FlagSet, fallback string) (*Config, 
 	if cfg.File, err = findFile(flags); err != nil {
 		return nil, err
 	}
-	if err := cfg.merge(flags); err != nil {
+	file, err := cfg.readFile()
+	if err != nil {
+		return nil, err
+	}
+	if err := cfg.decode(flags, file); err != nil {
 		return nil, err
 	}
 	if err := cfg.loadSigningKey(); err != nil {
@@ -122,9 +126,11 @@ func (c *Config) useCheckout(ctx context.Context, fallback string) error {
 	}
 	switch {
 	case fallback != "":
-		if err := c.setRepos([]string{fallback}); err != nil {
+		address, err := c.Hosts.ParseAddress(fallback)
+		if err != nil {
 			return Error{err}
 		}
+		c.Repos = []Address{address}
 		c.nameRepos()
 	case checkout.Remote != "":
 		return Errorf("%w; or name the repository with --repo", err)
@@ -154,6 +160,9 @@ func (c *Config) nameRepos() {
 	}
 }
 
+// reposAreNamed reports whether the command line gave the repositories.
+func (c *Config) reposAreNamed() bool { return slices.Contains(c.naming, "--repo") }
+
 var shellSafe = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // Command spells a tatara command for this project, ready to paste into a shell.
@@ -170,16 +179,13 @@ func (c *Config) Command(args ...string) string {
 // Digest is the same text for the same settings, wherever they came from. It leaves out those
 // that can't change the agent's answer, so that editing one of them pays for no new run.
 func (c *Config) Digest() string {
-	settings := *c
-	settings.File, settings.Local, settings.naming = "", nil, nil
-	settings.Repos, settings.Exclude = nil, nil // the survey shows what they select
-	settings.SigningKey = nil
-	settings.Labels = nil
-	settings.PullRequests = PullRequests{}
-	settings.ExpireAfter = 0
-	settings.Dashboard = Dashboard{}
-	settings.Agent.MaxMonthlyUSD = 0
-	return fmt.Sprintf("%+v", settings)
+	agent := c.Agent
+	agent.MaxMonthlyUSD = 0
+	// Repos and Exclude are left out too, since the survey shows what they select.
+	return fmt.Sprintf("%+v", Config{
+		Project: c.Project, Scopes: c.Scopes, Charter: c.Charter, Internet: c.Internet, MaxOpenProposals: c.MaxOpenProposals,
+		BotLogin: c.BotLogin, AllowPrivateToPublic: c.AllowPrivateToPublic, Agent: agent, Hosts: c.Hosts,
+	})
 }
 
 // CacheDir is the folder for fingerprints, locks and kept plans.

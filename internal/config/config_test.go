@@ -143,6 +143,23 @@ func TestMistakesNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAMistakeNamesWhereItCameFrom(t *testing.T) {
+	const file = "repos: a/b\nagent:\n  effort: bad"
+	for _, c := range []struct{ variable, flag, want string }{
+		{"TATARA_EFFORT=", "--effort=", `.tatara.yaml:3: agent.effort: "bad" is not`},
+		{"TATARA_EFFORT=worse", "--effort=", `TATARA_EFFORT: "worse" is not`},
+		{"TATARA_EFFORT=worse", "--effort=worst", `--effort: "worst" is not`},
+		{"TATARA_REPOS=['']", "--effort=low", `TATARA_REPOS: "" is not`},
+		{"TATARA_AGENT_MAX_BUDGET_USD=x", "--effort=low", `TATARA_AGENT_MAX_BUDGET_USD: "x" is not`},
+		{"TATARA_MAX_OPEN_PROPOSALS=x", "--effort=low", `TATARA_MAX_OPEN_PROPOSALS: "x" is not`},
+	} {
+		fresh(t, c.variable)
+		if _, err := load(t, file, c.flag); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
+	}
+}
+
 func TestRepositoriesAsPeopleTypeThem(t *testing.T) {
 	fresh(t, "GITLAB_HOST=HTTPS://Git.Example:8443/lab/")
 	hosts, err := LoadHosts()

@@ -37,22 +37,29 @@ type Dashboard struct {
 // longestLabel is the most characters that each forge takes in a label's name.
 var longestLabel = map[forge.Kind]int{forge.GitHub: 50, forge.GitLab: 255}
 
-func (c *Config) setLabels(labels []string) error {
-	for _, label := range labels {
+func parseLabels(typed typedList) ([]string, error) {
+	var labels []string
+	for _, label := range slices.Concat(splitPhrases(typed.text), typed.items) {
 		label = strings.TrimSpace(label)
 		switch {
-		case label == "" || marker.HasLabel(c.Labels, label):
+		case label == "" || marker.HasLabel(labels, label):
 			continue
 		case strings.HasPrefix(strings.ToLower(label), naming.Namespace):
-			return fmt.Errorf("%q starts with %s, and those labels steer tatara: choose another name", label, naming.Namespace)
+			return nil, fmt.Errorf("%q starts with %s, and those labels steer tatara: choose another name", label, naming.Namespace)
 		case strings.Contains(label, ","):
-			return fmt.Errorf("%q holds a comma, which a label can't: write one `- label` a line", label)
+			return nil, fmt.Errorf("%q holds a comma, which a label can't: write one `- label` a line", label)
 		case strings.ContainsFunc(label, unicode.IsControl) || !utf8.ValidString(label):
-			return fmt.Errorf("%q holds a character that a label can't", label)
+			return nil, fmt.Errorf("%q holds a character that a label can't", label)
 		}
-		c.Labels = append(c.Labels, label)
+		labels = append(labels, label)
 	}
-	return nil
+	return labels, nil
+}
+
+// splitPhrases splits a list that is written as one text, and whose items can hold spaces.
+func splitPhrases(text string) []string {
+	phrases := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' })
+	return slices.DeleteFunc(phrases, func(phrase string) bool { return strings.TrimSpace(phrase) == "" })
 }
 
 // checkLabelLengths waits until the project's forges are known, since their limits differ.
@@ -69,52 +76,48 @@ func (c *Config) checkLabelLengths() error {
 
 var reviewer = regexp.MustCompile(`^\w[\w.-]*(/\w[\w.-]*|\[bot\])?$`)
 
-func (c *Config) setReviewers(names []string) error {
-	for _, typed := range names {
+func parseReviewers(names typedList) ([]string, error) {
+	var reviewers []string
+	for _, typed := range names.words() {
 		name := strings.TrimPrefix(typed, "@")
 		if !reviewer.MatchString(name) {
-			return fmt.Errorf("%q is not a login such as alice, or a GitHub team such as acme/backend", typed)
+			return nil, fmt.Errorf("%q is not a login such as alice, or a GitHub team such as acme/backend", typed)
 		}
-		if !slices.ContainsFunc(c.PullRequests.Reviewers, func(other string) bool { return strings.EqualFold(other, name) }) {
-			c.PullRequests.Reviewers = append(c.PullRequests.Reviewers, name)
+		if !slices.ContainsFunc(reviewers, func(other string) bool { return strings.EqualFold(other, name) }) {
+			reviewers = append(reviewers, name)
 		}
 	}
-	return nil
+	return reviewers, nil
 }
 
 var daysOrWeeks = regexp.MustCompile(`^(\d{1,4}) *(d|days?|w|weeks?)$`)
 
-func (c *Config) setExpiry(s string) error {
+func parseExpiry(s string) (time.Duration, error) {
 	text := strings.ToLower(s)
 	if slices.Contains([]string{"0", "never", "none", "off", "false"}, text) {
-		return nil
+		return 0, nil
 	}
 	match := daysOrWeeks.FindStringSubmatch(text)
 	if match == nil {
-		return fmt.Errorf("%q is not a number of days or weeks, such as 45d or 6w, or 0 for never", s)
+		return 0, fmt.Errorf("%q is not a number of days or weeks, such as 45d or 6w, or 0 for never", s)
 	}
 	days, _ := strconv.Atoi(match[1])
 	if match[2][0] == 'w' {
 		days *= 7
 	}
-	c.ExpireAfter = time.Duration(days) * 24 * time.Hour
-	return nil
+	return time.Duration(days) * 24 * time.Hour, nil
 }
 
-func (c *Config) setDashboard(s string) error {
-	if parseBool(s, &c.Dashboard.On) == nil {
-		return nil
+func (h Hosts) parseDashboard(s string) (Dashboard, error) {
+	if on, err := parseBool(s); err == nil {
+		return Dashboard{On: on}, nil
 	}
 	if !strings.Contains(s, "/") {
-		return fmt.Errorf("%q is not true, false or a repository such as acme/api", s)
+		return Dashboard{}, fmt.Errorf("%q is not true, false or a repository such as acme/api", s)
 	}
-	address, err := c.Hosts.ParseAddress(s)
-	if err != nil {
-		return err
+	address, err := h.ParseAddress(s)
+	if err == nil && address.All {
+		err = errors.New("it is one issue, so name one repository")
 	}
-	if address.All {
-		return errors.New("it is one issue, so name one repository")
-	}
-	c.Dashboard = Dashboard{On: true, Repo: address}
-	return nil
+	return Dashboard{On: true, Repo: address}, err
 }

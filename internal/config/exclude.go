@@ -2,11 +2,56 @@ package config
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"tatara/internal/forge"
 )
+
+// Pattern is one entry of exclude. With no Kind it matches on both forges.
+type Pattern struct {
+	Kind forge.Kind
+	Glob string
+	// mayMatchUnseen is set when repositories that it could match were not listed.
+	mayMatchUnseen bool
+}
+
+func (h Hosts) parsePatterns(typed typedList) ([]Pattern, error) {
+	var patterns []Pattern
+	for _, text := range typed.words() {
+		kind, parts, err := h.split(text)
+		if err != nil {
+			return nil, err
+		}
+		glob := strings.ToLower(strings.Join(parts, "/"))
+		if _, err := path.Match(glob, ""); err != nil || glob == "" {
+			return nil, fmt.Errorf("%q is not a repository or a pattern such as acme/legacy-*", glob)
+		}
+		patterns = append(patterns, Pattern{Kind: kind, Glob: glob})
+	}
+	return patterns, nil
+}
+
+// Excludes reports whether an entry of exclude matches a repository.
+func (c *Config) Excludes(kind forge.Kind, repoPath string) bool {
+	return slices.ContainsFunc(c.Exclude, func(p Pattern) bool { return p.matches(kind, repoPath) })
+}
+
+func (p Pattern) appliesOn(kind forge.Kind) bool { return p.Kind == "" || p.Kind == kind }
+
+// matches reports whether the pattern names a repository, its bare name or a group above it.
+func (p Pattern) matches(kind forge.Kind, repoPath string) bool {
+	repoPath = strings.ToLower(repoPath)
+	names := []string{path.Base(repoPath)}
+	for above := repoPath; above != "." && above != "/"; above = path.Dir(above) {
+		names = append(names, above)
+	}
+	return p.appliesOn(kind) && slices.ContainsFunc(names, func(name string) bool {
+		matched, _ := path.Match(p.Glob, name)
+		return matched
+	})
+}
 
 // DropForge takes a forge's repositories out of the project, as when it has no token.
 func (c *Config) DropForge(kind forge.Kind) {
@@ -22,7 +67,7 @@ func (c *Config) DropForge(kind forge.Kind) {
 // repositories that were left out. It is for a project that could be listed in full.
 func (c *Config) IdleExcludes(leftOut []forge.Repo) []string {
 	// With --repo the file's entries may be meant for the rest of the project.
-	isPart := c.File != "" && slices.Contains(c.naming, "--repo")
+	isPart := c.File != "" && c.reposAreNamed()
 	var warnings []string
 	for _, pattern := range c.Exclude {
 		matched := slices.ContainsFunc(leftOut, func(repo forge.Repo) bool { return pattern.matches(repo.Kind, repo.Path) })

@@ -14,7 +14,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
-	"github.com/spf13/viper"
 	"go.yaml.in/yaml/v3"
 
 	"tatara/internal/files"
@@ -25,13 +24,16 @@ const FileName = ".tatara.yaml"
 
 const maxFileSize = 1 << 20
 
+// namedFile returns the file that the user named, or "".
+func namedFile(flags *pflag.FlagSet) string {
+	flag, _ := flags.GetString("config")
+	return cmp.Or(flag, os.Getenv("TATARA_CONFIG"))
+}
+
 // findFile returns the file that the user named, else the nearest one between
 // here and the checkout's root, else "".
 func findFile(flags *pflag.FlagSet) (string, error) {
-	if named, _ := flags.GetString("config"); named != "" {
-		return named, nil
-	}
-	if named := os.Getenv("TATARA_CONFIG"); named != "" {
+	if named := namedFile(flags); named != "" {
 		return named, nil
 	}
 	for _, dir := range foldersToRoot() {
@@ -66,31 +68,42 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// readFile gives viper the file's values and returns the line of each key. It walks
-// the YAML itself because viper drops line numbers, the keys' spelling and empty keys.
-func (c *Config) readFile(v *viper.Viper) (map[string]int, error) {
-	path := c.File
-	if path == "" {
-		return nil, nil
+// settingsFile is what a file holds, by each key's own spelling.
+type settingsFile struct {
+	// values holds a string or a []string for each key that is not empty.
+	values map[string]any
+	lines  map[string]int
+	// config gets the scopes of the long entries in repos.
+	config *Config
+}
+
+// readFile parses the YAML for viper, whose own reader would drop line numbers
+// and repeated or empty keys, and take a name such as 1.10 for a number.
+func (c *Config) readFile() (settingsFile, error) {
+	file := settingsFile{values: map[string]any{}, lines: map[string]int{}, config: c}
+	if c.File == "" {
+		return file, nil
 	}
-	data, err := files.Read(path, maxFileSize)
+	data, err := files.Read(c.File, maxFileSize)
 	if err != nil {
-		return nil, Error{err}
+		return file, Error{err}
 	}
-	file := settingsFile{config: c, viper: v, lines: map[string]int{}}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return file.lines, nil
-		} else if err != nil {
-			return nil, Errorf("%s: %w%s", path, err, yamlHint(data))
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			return file, nil
+		}
+		if err != nil {
+			return file, Errorf("%s: %w%s", c.File, err, yamlHint(data))
 		}
 		root := document.Content[0]
 		if len(file.lines) > 0 && !isNull(root) {
-			return nil, Errorf("%s:%d: a second YAML document; keep one project in a file", path, root.Line)
+			return file, Errorf("%s:%d: a second YAML document; keep one project in a file", c.File, root.Line)
 		}
 		if err := file.walk(root, ""); err != nil {
-			return nil, Errorf("%s:%w", path, err)
+			return file, Errorf("%s:%w", c.File, err)
 		}
 	}
 }
@@ -108,12 +121,6 @@ func yamlHint(data []byte) string {
 		}
 	}
 	return ""
-}
-
-type settingsFile struct {
-	config *Config
-	viper  *viper.Viper
-	lines  map[string]int
 }
 
 // sections are the keys that hold other keys.
@@ -135,7 +142,8 @@ func (f settingsFile) walk(node *yaml.Node, prefix string) error {
 		return fmt.Errorf("%d: expected lines of the form `key: value`", node.Line)
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := prefix+pair[0].Value, pair[1]
+		key := prefix + pair[0].Value
+		value := pair[1]
 		if slices.ContainsFunc(sections, func(section string) bool { return strings.EqualFold(key, section) }) {
 			if err := f.walk(value, key+"."); err != nil {
 				return err
@@ -154,21 +162,10 @@ func (f settingsFile) walk(node *yaml.Node, prefix string) error {
 }
 
 func (f settingsFile) take(key string, line int, node *yaml.Node) error {
+	settings := f.config.settings()
 	at := slices.IndexFunc(settings, func(s setting) bool { return strings.EqualFold(s.key, key) })
-	if at < 0 && strings.Contains(strings.ToLower(key), "token") {
-		return fmt.Errorf("unknown key %q: tokens come from the environment (GH_TOKEN, GITLAB_TOKEN), never from this file", key)
-	}
-	if strings.HasSuffix(strings.ToLower(key), "prove") {
-		return fmt.Errorf("unknown key %q: only --prove or TATARA_PROVE lets a run execute the project's code, never this file", key)
-	}
-	if strings.HasSuffix(strings.ToLower(key), "signingkey") {
-		return fmt.Errorf("unknown key %q: the key comes from TATARA_SIGNING_KEY, never from this file", key)
-	}
-	if strings.EqualFold(key, "branch") || strings.EqualFold(key, "paths") {
-		return fmt.Errorf("%s belongs to one entry of repos: put it below `- repo: owner/name`, in line with repo", key)
-	}
 	if at < 0 {
-		return fmt.Errorf("unknown key %q; the nearest known one is %q", key, nearestKey(key))
+		return unknownKey(key, settings)
 	}
 	s := settings[at]
 	if first, twice := f.lines[s.key]; twice {
@@ -176,32 +173,44 @@ func (f settingsFile) take(key string, line int, node *yaml.Node) error {
 	}
 	f.lines[s.key] = line
 	var text string
-	var list []string
+	var items []string
 	switch {
-	case isNull(node):
-		return nil
 	case node.Decode(&text) == nil:
-		if text == "" {
-			return nil
+		if text != "" {
+			f.values[s.key] = text
 		}
-		return f.viper.MergeConfigMap(map[string]any{s.key: text})
 	case s.key == reposKey:
-		repos, err := f.config.takeRepos(node)
-		if err != nil {
-			return err
-		}
-		return f.viper.MergeConfigMap(map[string]any{s.key: repos})
-	case s.setList == nil:
+		l, err := f.config.Hosts.readRepoList(node)
+		f.values[s.key] = l.repos
+		f.config.Scopes = l.scopes
+		return err
+	case !s.isList:
 		return fmt.Errorf("%s takes one value; put quotes around a text that holds `: ` or starts with a bracket", s.key)
-	case node.Decode(&list) == nil:
-		return f.viper.MergeConfigMap(map[string]any{s.key: list})
+	case node.Decode(&items) == nil:
+		f.values[s.key] = items
 	default:
 		return fmt.Errorf("%s takes a list of texts, one `- item` a line", s.key)
 	}
+	return nil
+}
+
+// unknownKey says where the user's setting belongs.
+func unknownKey(key string, settings []setting) error {
+	switch lower := strings.ToLower(key); {
+	case strings.Contains(lower, "token"):
+		return fmt.Errorf("unknown key %q: tokens come from the environment (GH_TOKEN, GITLAB_TOKEN), never from this file", key)
+	case strings.HasSuffix(lower, "prove"):
+		return fmt.Errorf("unknown key %q: only --prove or TATARA_PROVE lets a run execute the project's code, never this file", key)
+	case strings.HasSuffix(lower, "signingkey"):
+		return fmt.Errorf("unknown key %q: the key comes from TATARA_SIGNING_KEY, never from this file", key)
+	case lower == "branch" || lower == "paths":
+		return fmt.Errorf("%s belongs to one entry of repos: put it below `- repo: owner/name`, in line with repo", key)
+	}
+	return fmt.Errorf("unknown key %q; the nearest known one is %q", key, nearestKey(key, settings))
 }
 
 // nearestKey also finds a key that stands at the wrong level, such as effort outside agent.
-func nearestKey(key string) string {
+func nearestKey(key string, settings []setting) string {
 	leaf := func(key string) string { return strings.ToLower(key[strings.LastIndex(key, ".")+1:]) }
 	typed := leaf(key[:min(len(key), 100)])
 	distance := func(known string) float64 {

@@ -82,25 +82,39 @@ func (h Hosts) SignIn(ctx context.Context, kind forge.Kind) (host forge.Host, so
 	root := h.Root(kind)
 	host = forge.Host{Kind: kind, URL: root.String()}
 	if kind == forge.GitHub {
-		if source, host.Token = firstSet("GH_TOKEN", "GITHUB_TOKEN"); host.Token == "" {
-			source, host.Token = "the gh login", soleWord(askCLI(ctx, "", "gh", "auth", "token", "--hostname", root.Host))
-		}
-		if host.Token == "" {
-			return host, "", Errorf("no token for %s: set GH_TOKEN, or run `gh auth login`", root.Host)
-		}
-		return host, source, nil
+		source, host.Token, err = githubToken(ctx, root)
+	} else {
+		source, host.Token, err = gitlabToken(ctx, root)
 	}
-	if source, host.Token = firstSet("GITLAB_TOKEN"); host.Token == "" {
-		source, host.Token = "the glab login", glabToken(ctx, root)
+	return host, source, err
+}
+
+func githubToken(ctx context.Context, root *url.URL) (source, token string, err error) {
+	source, token = firstSet("GH_TOKEN", "GITHUB_TOKEN")
+	if token == "" {
+		source = "the gh login"
+		token = soleWord(askCLI(ctx, "", "gh", "auth", "token", "--hostname", root.Host))
 	}
-	if job := os.Getenv("CI_JOB_TOKEN"); job != "" && (host.Token == "" || host.Token == job) {
-		return host, "", Errorf("CI_JOB_TOKEN can't use GitLab's issues API: set GITLAB_TOKEN to a project, group " +
+	if token == "" {
+		return "", "", Errorf("no token for %s: set GH_TOKEN, or run `gh auth login`", root.Host)
+	}
+	return source, token, nil
+}
+
+func gitlabToken(ctx context.Context, root *url.URL) (source, token string, err error) {
+	source, token = firstSet("GITLAB_TOKEN")
+	if token == "" {
+		source = "the glab login"
+		token = glabToken(ctx, root)
+	}
+	if job := os.Getenv("CI_JOB_TOKEN"); job != "" && (token == "" || token == job) {
+		return "", "", Errorf("CI_JOB_TOKEN can't use GitLab's issues API: set GITLAB_TOKEN to a project, group " +
 			"or personal access token with the api scope (a protected variable reaches only protected branches)")
 	}
-	if host.Token == "" {
-		return host, "", Errorf("no token for %s: set GITLAB_TOKEN (scope api), or run `glab auth login`", root.Host)
+	if token == "" {
+		return "", "", Errorf("no token for %s: set GITLAB_TOKEN (scope api), or run `glab auth login`", root.Host)
 	}
-	return host, source, nil
+	return source, token, nil
 }
 
 // glabToken returns glab's login, or "" when it has none. One that was made in

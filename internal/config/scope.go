@@ -48,94 +48,113 @@ func (c *Config) ScopeOf(kind forge.Kind, repoPaths ...string) Scope {
 	return owner.Scope
 }
 
-// takeRepos keeps the scopes of a repos list's entries and returns the repository of each.
-// A scope holds even when a flag or a variable then selects other repositories, or fewer.
-func (c *Config) takeRepos(node *yaml.Node) ([]string, error) {
-	entries := []*yaml.Node{node}
-	if node.Kind == yaml.SequenceNode {
-		entries = node.Content
-	}
-	var repos []string
-	for _, entry := range entries {
-		var repo string
-		var err error
-		if entry.Decode(&repo) != nil {
-			repo, err = c.takeLongEntry(entry)
+// repoList is the value of repos.
+type repoList struct {
+	repos []string
+	// scopes are the entries in the long form.
+	scopes []ScopedAddress
+}
+
+var yamlCollection = regexp.MustCompile(`^\s*([\[{]|- )`)
+
+// parseRepos also takes the long form from a variable, where it is written as YAML or JSON.
+// The variable's scopes outrank the file's, which hold whatever selects the repositories.
+func (c *Config) parseRepos(typed typedList) ([]Address, error) {
+	texts := typed.words()
+	if yamlCollection.MatchString(typed.text) {
+		var document yaml.Node
+		if err := yaml.Unmarshal([]byte(typed.text), &document); err != nil {
+			return nil, err
 		}
+		long, err := c.Hosts.readRepoList(document.Content[0])
 		if err != nil {
-			return nil, lineError{line: entry.Line, error: fmt.Errorf("repos: %w", err)}
+			return nil, err
 		}
-		repos = append(repos, repo)
+		c.Scopes = append(long.scopes, c.Scopes...)
+		texts = long.repos
+	}
+	if len(texts) > forge.MaxRepos {
+		return nil, fmt.Errorf("%d repositories; the limit is %d, so split the project", len(texts), forge.MaxRepos)
+	}
+	var repos []Address
+	for _, text := range texts {
+		address, err := c.Hosts.ParseAddress(text)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(repos, address.Same) {
+			repos = append(repos, address)
+		}
 	}
 	return repos, nil
 }
 
-// takeReposVariable reads the long form from a variable, where it is written as YAML or JSON.
-func (c *Config) takeReposVariable(text string) ([]string, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return nil, err
+func (h Hosts) readRepoList(node *yaml.Node) (repoList, error) {
+	entries := []*yaml.Node{node}
+	if node.Kind == yaml.SequenceNode {
+		entries = node.Content
 	}
-	fromFile := c.Scopes
-	c.Scopes = nil
-	repos, err := c.takeRepos(document.Content[0])
-	c.Scopes = append(c.Scopes, fromFile...)
-	return repos, err
+	var l repoList
+	for _, entry := range entries {
+		var repo string
+		if entry.Decode(&repo) == nil {
+			l.repos = append(l.repos, repo)
+		} else if err := l.addLongEntry(h, entry); err != nil {
+			return l, lineError{line: entry.Line, error: fmt.Errorf("repos: %w", err)}
+		}
+	}
+	return l, nil
 }
 
-func (c *Config) takeLongEntry(node *yaml.Node) (repo string, err error) {
+func (l *repoList) addLongEntry(hosts Hosts, node *yaml.Node) (err error) {
 	var fields map[string]yaml.Node
 	if node.Decode(&fields) != nil {
-		return "", errors.New("an entry is a repository, or the keys repo, branch and paths, each once")
+		return errors.New("an entry is a repository, or the keys repo, branch and paths, each once")
 	}
+	var repo string
 	var entry ScopedAddress
 	for key, value := range fields {
 		switch strings.ToLower(key) {
 		case "repo":
-			err = decodeText(&value, &repo)
+			repo, err = decodeText(&value)
 		case "branch":
 			entry.Branch, err = decodeBranch(&value)
 		case "paths":
 			entry.Paths, err = decodePaths(&value)
 		default:
-			return "", fmt.Errorf("unknown key %q; an entry takes repo, branch and paths", key)
+			return fmt.Errorf("unknown key %q; an entry takes repo, branch and paths", key)
 		}
 		if err != nil {
-			return "", fmt.Errorf("%s: %w", key, err)
+			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
 	if repo == "" {
-		return "", errors.New("an entry names no repository: start it with `- repo: owner/name`, and put branch and paths below with no dash")
+		return errors.New("an entry names no repository: start it with `- repo: owner/name`, and put branch and paths below with no dash")
 	}
-	if entry.Address, err = c.Hosts.ParseAddress(repo); err != nil {
-		return "", err
+	if entry.Address, err = hosts.ParseAddress(repo); err != nil {
+		return err
 	}
-	return repo, c.addScope(entry)
-}
-
-func (c *Config) addScope(entry ScopedAddress) error {
-	at := slices.IndexFunc(c.Scopes, func(other ScopedAddress) bool { return other.Same(entry.Address) })
+	l.repos = append(l.repos, repo)
+	at := slices.IndexFunc(l.scopes, func(other ScopedAddress) bool { return other.Same(entry.Address) })
 	if at < 0 {
-		c.Scopes = append(c.Scopes, entry)
-		return nil
-	}
-	if first := c.Scopes[at]; first.Branch != entry.Branch || !slices.Equal(first.Paths, entry.Paths) {
+		l.scopes = append(l.scopes, entry)
+	} else if first := l.scopes[at]; first.Branch != entry.Branch || !slices.Equal(first.Paths, entry.Paths) {
 		return fmt.Errorf("%s is listed twice, with another branch or other paths: keep one entry, which can hold several paths", entry.Path)
 	}
 	return nil
 }
 
-func decodeText(node *yaml.Node, into *string) error {
-	if node.Decode(into) != nil {
-		return errors.New("takes one value")
+func decodeText(node *yaml.Node) (string, error) {
+	var text string
+	if node.Decode(&text) != nil {
+		return "", errors.New("takes one value")
 	}
-	*into = strings.TrimSpace(*into)
-	return nil
+	return strings.TrimSpace(text), nil
 }
 
 func decodeBranch(node *yaml.Node) (string, error) {
-	var typed string
-	if err := decodeText(node, &typed); err != nil || typed == "" {
+	typed, err := decodeText(node)
+	if err != nil || typed == "" {
 		return "", err
 	}
 	branch := strings.TrimPrefix(typed, "refs/heads/")

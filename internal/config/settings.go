@@ -1,270 +1,146 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"os"
+	"reflect"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 	"unicode"
-	"unicode/utf8"
 
+	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/pflag"
 	"github.com/spf13/viper"
-
-	"tatara/internal/agent"
-	"tatara/internal/forge"
 )
 
-const (
-	maxCharter = 20000
-	reposKey   = "repos"
-)
+const reposKey = "repos"
 
-// A setting is one key, the places that it can come from, and how its text becomes a value.
-// It has either set or setList.
+// A setting is one key, and the field of a Config that viper decodes it into.
 type setting struct {
-	key, variable, flag, fallback string
-
-	set     func(*Config, string) error
-	setList func(*Config, []string) error
-	// phrases is set for a list whose items can hold spaces.
-	phrases bool
+	key, fallback string
+	field         any
+	hook          mapstructure.DecodeHookFuncType
+	isList        bool
 }
 
-var settings = []setting{
-	{key: "project", variable: "TATARA_PROJECT", set: func(c *Config, s string) error { c.Project = s; return nil }},
-	{key: reposKey, variable: "TATARA_REPOS", flag: "repo", setList: (*Config).setRepos},
-	{key: "exclude", variable: "TATARA_EXCLUDE", setList: (*Config).setExclude},
-	{key: "charter", variable: "TATARA_CHARTER", set: (*Config).setCharter},
-	{key: "sources", variable: "TATARA_SOURCES", setList: (*Config).setSources},
-	{key: "maxOpenProposals", variable: "TATARA_MAX_OPEN_PROPOSALS", fallback: "10",
-		set: func(c *Config, s string) error { return parseCount(s, &c.MaxOpenProposals) }},
-	{key: "botLogin", variable: "TATARA_BOT_LOGIN", set: (*Config).setBotLogin},
-	{key: "allowPrivateToPublic", variable: "TATARA_ALLOW_PRIVATE_TO_PUBLIC", fallback: "false",
-		set: func(c *Config, s string) error { return parseBool(s, &c.AllowPrivateToPublic) }},
-	{key: "labels", variable: "TATARA_LABELS", setList: (*Config).setLabels, phrases: true},
-	{key: "pullRequests.draft", variable: "TATARA_PULL_REQUESTS_DRAFT", fallback: "false",
-		set: func(c *Config, s string) error { return parseBool(s, &c.PullRequests.Draft) }},
-	{key: "pullRequests.signOff", variable: "TATARA_PULL_REQUESTS_SIGN_OFF", fallback: "false",
-		set: func(c *Config, s string) error { return parseBool(s, &c.PullRequests.SignOff) }},
-	{key: "pullRequests.reviewers", variable: "TATARA_PULL_REQUESTS_REVIEWERS", setList: (*Config).setReviewers},
-	{key: "pullRequests.maxOpen", variable: "TATARA_PULL_REQUESTS_MAX_OPEN", fallback: "5",
-		set: func(c *Config, s string) error { return parseCount(s, &c.PullRequests.MaxOpen) }},
-	{key: "expireAfter", variable: "TATARA_EXPIRE_AFTER", fallback: "0", set: (*Config).setExpiry},
-	{key: "dashboard", variable: "TATARA_DASHBOARD", fallback: "true", set: (*Config).setDashboard},
-	{key: "agent.model", variable: "TATARA_AGENT_MODEL", flag: "model", set: (*Config).setModel},
-	{key: "agent.effort", variable: "TATARA_AGENT_EFFORT", flag: "effort", fallback: "xhigh", set: (*Config).setEffort},
-	{key: "agent.timeout", variable: "TATARA_AGENT_TIMEOUT", fallback: "45m", set: (*Config).setTimeout},
-	{key: "agent.maxBudgetUSD", variable: "TATARA_AGENT_MAX_BUDGET_USD", fallback: "10",
-		set: func(c *Config, s string) error { return parseDollars(s, &c.Agent.MaxBudgetUSD) }},
-	{key: "agent.maxMonthlyUSD", variable: "TATARA_AGENT_MAX_MONTHLY_USD", fallback: "100",
-		set: func(c *Config, s string) error { return parseDollars(s, &c.Agent.MaxMonthlyUSD) }},
-	{key: "agent.sandbox", variable: "TATARA_AGENT_SANDBOX", fallback: "true",
-		set: func(c *Config, s string) error { return parseBool(s, &c.Agent.Sandbox) }},
-}
-
-// variables lists a setting's own variable and, where it has a flag for one value, the one named after that.
-func (s setting) variables() []string {
-	if s.flag == "" || s.setList != nil {
-		return []string{s.variable}
+// settings lists every key. A file can set no other field.
+func (c *Config) settings() []setting {
+	return []setting{
+		single("project", "", &c.Project, parseText),
+		list(reposKey, &c.Repos, c.parseRepos),
+		list("exclude", &c.Exclude, c.Hosts.parsePatterns),
+		single("charter", "", &c.Charter, parseCharter),
+		list("sources", &c.Internet, parseSources),
+		single("maxOpenProposals", "10", &c.MaxOpenProposals, parseCount),
+		single("botLogin", "", &c.BotLogin, parseLogin),
+		single("allowPrivateToPublic", "false", &c.AllowPrivateToPublic, parseBool),
+		list("labels", &c.Labels, parseLabels),
+		single("pullRequests.draft", "false", &c.PullRequests.Draft, parseBool),
+		single("pullRequests.signOff", "false", &c.PullRequests.SignOff, parseBool),
+		list("pullRequests.reviewers", &c.PullRequests.Reviewers, parseReviewers),
+		single("pullRequests.maxOpen", "5", &c.PullRequests.MaxOpen, parseCount),
+		single("expireAfter", "0", &c.ExpireAfter, parseExpiry),
+		single("dashboard", "true", &c.Dashboard, c.Hosts.parseDashboard),
+		single("agent.model", "", &c.Agent.Model, parseModel),
+		single("agent.effort", "xhigh", &c.Agent.Effort, parseEffort),
+		single("agent.timeout", "45m", &c.Agent.Timeout, parseTimeout),
+		single("agent.maxBudgetUSD", "10", &c.Agent.MaxBudgetUSD, parseDollars),
+		single("agent.maxMonthlyUSD", "100", &c.Agent.MaxMonthlyUSD, parseDollars),
+		single("agent.sandbox", "true", &c.Agent.Sandbox, parseBool),
 	}
-	return []string{s.variable, "TATARA_" + strings.ToUpper(s.flag)}
 }
 
-func (c *Config) merge(flags *pflag.FlagSet) error {
+// A few keys have a flag, and a shorter variable that is named after it.
+var (
+	flagNames      = map[string]string{reposKey: "repo", "agent.model": "model", "agent.effort": "effort"}
+	shortVariables = map[string]string{"agent.model": "TATARA_MODEL", "agent.effort": "TATARA_EFFORT"}
+)
+
+// single makes a setting that takes one value. Every source gives that as text.
+func single[T any](key, fallback string, field *T, parse func(string) (T, error)) setting {
+	hook := func(_, _ reflect.Type, value any) (any, error) { return parse(strings.TrimSpace(value.(string))) }
+	return setting{key: key, fallback: fallback, field: field, hook: hook}
+}
+
+// list makes a setting that takes several values.
+func list[T any](key string, field *T, parse func(typedList) (T, error)) setting {
+	hook := func(_, to reflect.Type, value any) (any, error) {
+		if to != reflect.TypeFor[T]() {
+			return value, nil // The decoder also shows the hook each item of its own result.
+		}
+		text, _ := value.(string)
+		items, _ := value.([]string)
+		return parse(typedList{text: text, items: items})
+	}
+	return setting{key: key, field: field, hook: hook, isList: true}
+}
+
+// typedList is a list as the user gave it: either as one text, or item by item.
+type typedList struct {
+	text  string
+	items []string
+}
+
+// words returns the items of a list in which none holds a space.
+func (l typedList) words() []string {
+	return strings.FieldsFunc(l.text+strings.Join(l.items, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
+// decode has viper fill each field from its flag, else its variable, else the file, else its default.
+func (c *Config) decode(flags *pflag.FlagSet, file settingsFile) error {
 	v := viper.New()
-	lines, err := c.readFile(v)
-	if err != nil {
+	if err := v.MergeConfigMap(file.values); err != nil {
 		return err
 	}
-	for _, s := range settings {
+	for _, s := range c.settings() {
 		v.SetDefault(s.key, s.fallback)
-		v.MustBindEnv(append([]string{s.key}, s.variables()...)...)
-		if flag := flags.Lookup(s.flag); flag != nil && flag.Changed && flag.Value.String() != "" {
+		v.MustBindEnv(append([]string{s.key}, variablesOf(s.key)...)...)
+		if flag := givenFlag(flags, s.key); flag != nil {
 			if err := v.BindPFlag(s.key, flag); err != nil {
 				return err
 			}
 		}
-		if s.setList != nil {
-			err = s.takeList(c, v)
-		} else {
-			err = s.set(c, strings.TrimSpace(v.GetString(s.key)))
-		}
-		if err != nil {
-			return Errorf("%s: %w", s.origin(flags, c.File, lines[s.key]), err)
+		if err := v.UnmarshalKey(s.key, s.field, viper.DecodeHook(s.hook)); err != nil {
+			origin := overrideOf(flags, s.key)
+			if origin == "" {
+				origin = fmt.Sprintf("%s:%d: %s", c.File, file.lines[s.key], s.key)
+			}
+			return Errorf("%s: %w", origin, errors.Unwrap(err))
 		}
 	}
 	return nil
 }
 
-func (s setting) takeList(c *Config, v *viper.Viper) error {
-	text, isText := v.Get(s.key).(string)
-	items := v.GetStringSlice(s.key)
-	switch {
-	case s.key == reposKey && yamlCollection.MatchString(text):
-		var err error
-		if items, err = c.takeReposVariable(text); err != nil {
-			return err
-		}
-	case s.phrases && isText:
-		items = splitPhrases(text)
-	case !s.phrases:
-		items = splitList(items)
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// variablesOf spells agent.maxBudgetUSD as TATARA_AGENT_MAX_BUDGET_USD, and adds the short form of a key that has one.
+func variablesOf(key string) []string {
+	variables := []string{"TATARA_" + strings.ToUpper(wordStart.ReplaceAllString(strings.ReplaceAll(key, ".", "_"), "${1}_$2"))}
+	if short, found := shortVariables[key]; found {
+		variables = append(variables, short)
 	}
-	return s.setList(c, items)
+	return variables
 }
 
-var yamlCollection = regexp.MustCompile(`^\s*([\[{]|- )`)
-
-// origin names the place that a setting's value came from.
-func (s setting) origin(flags *pflag.FlagSet, file string, line int) string {
-	if flags.Changed(s.flag) {
-		return "--" + s.flag
+// givenFlag returns a key's flag if the user set it. An empty one counts as not set, as an empty variable does.
+func givenFlag(flags *pflag.FlagSet, key string) *pflag.Flag {
+	flag := flags.Lookup(flagNames[key])
+	if flag == nil || !flag.Changed || flag.Value.String() == "" {
+		return nil
 	}
-	for _, name := range s.variables() {
+	return flag
+}
+
+// overrideOf names the flag or the variable that takes the file's place for a key, which viper doesn't tell.
+func overrideOf(flags *pflag.FlagSet, key string) string {
+	if flag := givenFlag(flags, key); flag != nil {
+		return "--" + flag.Name
+	}
+	for _, name := range variablesOf(key) {
 		if os.Getenv(name) != "" {
 			return name
 		}
 	}
-	return fmt.Sprintf("%s:%d: %s", file, line, s.key)
-}
-
-func splitList(items []string) []string {
-	return strings.FieldsFunc(strings.Join(items, ","), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-}
-
-// splitPhrases splits a list that is written as one text, and whose items can hold spaces.
-func splitPhrases(text string) []string {
-	phrases := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == '\n' })
-	return slices.DeleteFunc(phrases, func(phrase string) bool { return strings.TrimSpace(phrase) == "" })
-}
-
-func (c *Config) setRepos(texts []string) error {
-	if len(texts) > forge.MaxRepos {
-		return fmt.Errorf("%d repositories; the limit is %d, so split the project", len(texts), forge.MaxRepos)
-	}
-	for _, text := range texts {
-		address, err := c.Hosts.ParseAddress(text)
-		if err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(c.Repos, address.Same) {
-			c.Repos = append(c.Repos, address)
-		}
-	}
-	return nil
-}
-
-func (c *Config) setExclude(texts []string) error {
-	for _, text := range texts {
-		pattern, err := c.Hosts.parsePattern(text)
-		if err != nil {
-			return err
-		}
-		c.Exclude = append(c.Exclude, pattern)
-	}
-	return nil
-}
-
-func (c *Config) setCharter(s string) error {
-	if n := utf8.RuneCountInString(s); n > maxCharter {
-		return fmt.Errorf("%d characters; the limit is %d, since every run sends it to the model", n, maxCharter)
-	}
-	c.Charter = s
-	return nil
-}
-
-func (c *Config) setSources(sources []string) error {
-	for _, source := range sources {
-		if !strings.EqualFold(source, "internet") {
-			return fmt.Errorf(`unknown source %q; the only one is "internet"`, source)
-		}
-		c.Internet = true
-	}
-	return nil
-}
-
-func parseCount(s string, into *int) (err error) {
-	if *into, err = strconv.Atoi(s); err != nil || *into < 0 {
-		return fmt.Errorf("%q is not a whole number of 0 or more", s)
-	}
-	return nil
-}
-
-var login = regexp.MustCompile(`^([\w.-]+(?i:\[bot\])?)?$`)
-
-func (c *Config) setBotLogin(s string) error {
-	if c.BotLogin = strings.TrimPrefix(s, "@"); !login.MatchString(c.BotLogin) {
-		return fmt.Errorf("%q is not a login such as acme-bot or acme-app[bot]", s)
-	}
-	return nil
-}
-
-func (c *Config) setModel(s string) error {
-	if strings.HasPrefix(s, "-") || strings.ContainsFunc(s, unicode.IsSpace) {
-		return fmt.Errorf("%q is not a model name such as opus or sonnet", s)
-	}
-	c.Agent.Model = s
-	return nil
-}
-
-func (c *Config) setEffort(s string) error {
-	if c.Agent.Effort = strings.ToLower(s); !slices.Contains(agent.Efforts, c.Agent.Effort) {
-		return fmt.Errorf("%q is not one of %s", s, strings.Join(agent.Efforts, ", "))
-	}
-	return nil
-}
-
-func (c *Config) setTimeout(s string) (err error) {
-	c.Agent.Timeout, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(s, " ", "")))
-	if err != nil || c.Agent.Timeout <= 0 {
-		return fmt.Errorf("%q is not a length of time with a unit, such as 45m or 1h30m", s)
-	}
-	return nil
-}
-
-// parseDollars reads a limit. It refuses 0, which could mean either no limit or no spending.
-func parseDollars(s string, into *float64) error {
-	if strings.EqualFold(s, "none") {
-		*into = 0
-		return nil
-	}
-	budget, err := strconv.ParseFloat(strings.TrimPrefix(s, "$"), 64)
-	if err != nil || !(budget > 0) || math.IsInf(budget, 0) {
-		return fmt.Errorf("%q is not a number of dollars above 0, such as 10 or 2.50, or none for no limit", s)
-	}
-	*into = budget
-	return nil
-}
-
-// DryRunByDefault reads TATARA_DRY_RUN. A value that is neither true nor false errs towards writing nothing.
-func DryRunByDefault() bool {
-	dryRun, err := Switch("TATARA_DRY_RUN")
-	return dryRun || err != nil
-}
-
-// Switch reads a variable that is true or false, and false when it is not set.
-func Switch(variable string) (on bool, err error) {
-	if err := parseBool(cmp.Or(strings.TrimSpace(os.Getenv(variable)), "false"), &on); err != nil {
-		return false, Errorf("%s: %w", variable, err)
-	}
-	return on, nil
-}
-
-func parseBool(s string, into *bool) error {
-	switch strings.ToLower(s) {
-	case "true", "yes", "on", "1":
-		*into = true
-	case "false", "no", "off", "0":
-		*into = false
-	default:
-		return errors.New(strconv.Quote(s) + " is neither true nor false")
-	}
-	return nil
+	return ""
 }
