@@ -84,9 +84,9 @@ func (o *runOptions) addActivityFlags(cmd *cobra.Command) {
 	flags.StringVar(&o.Out, "out", "", "save the plan to a `file`, for tatara apply")
 	flags.StringVar(&o.transcriptPath, "transcript", "", "save what the agent said, called and got to a Markdown `file`")
 	flags.BoolVar(&o.printPrompt, "print-prompt", false, "print all the text for the model, then stop")
-	flags.BoolVar(&o.Preflight, "preflight", false, "do all that needs no model, and list the work that does")
-	flags.BoolVar(&o.Force, "force", false, "run although nothing has changed")
-	flags.String("effort", "", "`level`: "+strings.Join(agent.Efforts, ", ")+" (default xhigh)")
+	flags.BoolVar(&o.Preflight, "preflight", false, "do only the work that needs no model, and list the rest")
+	flags.BoolVar(&o.Force, "force", false, "run although nothing has changed, and resume no plan")
+	flags.String("effort", "", "claude's `level` of effort: "+strings.Join(agent.Efforts, ", ")+" (default xhigh)")
 	flags.String("model", "", "the model's `name` (default: claude's own)")
 	_ = cmd.RegisterFlagCompletionFunc("effort", cobra.FixedCompletions(agent.Efforts, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -141,11 +141,12 @@ type printedPrompt struct {
 }
 
 func (a *app) runActivity(cmd *cobra.Command, definition pipeline.Definition, options *runOptions, fallback string) error {
-	env, err := a.open(cmd, fallback)
+	env, err := a.openToAct(cmd, fallback)
 	err = errors.Join(err, options.checkPaths(), options.settleFinding(cmd), options.readHandover())
 	var createErr error
 	options.Transcript, createErr = transcript.Create(options.transcriptPath, definition.Name, a.secrets)
-	if err = errors.Join(err, createErr); err != nil {
+	err = errors.Join(err, createErr)
+	if err != nil {
 		return a.conclude(cmd, options, report.Unstarted(definition.Name, options.DryRun, err), err)
 	}
 	var printed printedPrompt
@@ -174,9 +175,10 @@ the plan to the same rules as the agent. Applying it twice writes nothing twice.
 			p, definition, err := loadPlan(args[0])
 			var env *pipeline.Env
 			if err == nil {
-				env, err = a.open(cmd, "")
+				env, err = a.openToAct(cmd, "")
 			}
-			if err = errors.Join(err, options.checkPaths(args[0])); err != nil {
+			err = errors.Join(err, options.checkPaths(args[0]))
+			if err != nil {
 				return a.conclude(cmd, options, report.Unstarted("apply", options.DryRun, err), err)
 			}
 			result, err := pipeline.Apply(cmd.Context(), env, definition, p, args[0], options.DryRun)

@@ -66,11 +66,12 @@ func (a *app) branchName(cmd *cobra.Command, options branchOptions, args []strin
 	}
 	issue := forge.Issue{Title: options.title, Labels: options.labels}
 	if len(args) == 1 {
-		if issue, err = a.lookUp(cmd, args[0]); err != nil {
-			return "", err
-		}
-	} else if issue.Number, err = strconv.Atoi(cmp.Or(strings.TrimPrefix(strings.TrimSpace(options.number), "#"), "0")); err != nil || issue.Number < 0 {
-		return "", config.Errorf("--number: %q is not an issue's number", options.number)
+		issue, err = a.lookUp(cmd, args[0])
+	} else {
+		issue.Number, err = parseNumber(options.number)
+	}
+	if err != nil {
+		return "", err
 	}
 	if issue.Number > 0 {
 		return naming.Branch(cmp.Or(kind, naming.KindOf(issue.Labels)), issue.Number, issue.Title), nil
@@ -82,6 +83,16 @@ func (a *app) branchName(cmd *cobra.Command, options branchOptions, args []strin
 		return "", config.Errorf("--task: %w", err)
 	}
 	return name, nil
+}
+
+// parseNumber reads --number, which is 0 when it is left out.
+func parseNumber(text string) (int, error) {
+	digits := strings.TrimPrefix(strings.TrimSpace(text), "#")
+	number, err := strconv.Atoi(cmp.Or(digits, "0"))
+	if err != nil || number < 0 {
+		return 0, config.Errorf("--number: %q is not an issue's number", text)
+	}
+	return number, nil
 }
 
 // lookUp reads one issue without a survey. It writes nothing, so the issue may be outside the project.

@@ -62,7 +62,8 @@ func Main(version string, args []string) int {
 	// A closed pipe must not end a run before it has written and cleaned up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	root, started := a.root(), false
+	root := a.root()
+	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -70,7 +71,8 @@ func Main(version string, args []string) int {
 		env.Close()
 	}
 	a.progress.Clear()
-	if err = errors.Join(err, a.stdout.Err()); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	err = errors.Join(err, a.stdout.Err())
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = errors.New(strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted"))
 	}
 	switch {
@@ -105,7 +107,7 @@ func (a *app) root() *cobra.Command {
 the most valuable improvement, and files it as a proposal. Tick an option, add
 the label tatara/approved, and it opens the PR.
 
-Exit codes: 0 finished (skipped, at the cap and unchanged too), 1 failed,
+Exit codes: 0 finished, also with nothing to do or at a limit; 1 failed;
 2 wrong usage or settings.`,
 		Example: `  tatara brainstorm --dry-run     # try it in any checkout; writes nothing
   tatara init --source GIT-URL    # write the settings and the scheduled job

@@ -107,9 +107,9 @@ git and the sandbox. Exits 1 when a brainstorm would fail.`,
   tatara doctor --config projects/platform.yaml --json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			var patient doctor.Patient
 			cfg, err := config.Load(cmd.Context(), cmd.Flags(), "")
-			if patient.SettingsErr = err; err == nil {
+			patient := doctor.Patient{SettingsErr: err}
+			if err == nil {
 				patient.Env, patient.TokenErrs = a.connect(cmd.Context(), cfg)
 			}
 			diagnosis := report.NewDiagnosis(doctor.Examine(cmd.Context(), patient))

@@ -56,15 +56,7 @@ func (a *app) connect(ctx context.Context, cfg *config.Config) (env *pipeline.En
 	}
 	a.envs = append(a.envs, env)
 	for _, kind := range cfg.Forges() {
-		host, source, err := cfg.Hosts.SignIn(ctx, kind)
-		a.secrets.Add(host.Token)
-		host.OnWait = func(notice string) { a.log.Info(notice) }
-		account := &survey.Account{Host: host, TokenSource: source}
-		if err == nil && kind == forge.GitHub {
-			account.Forge, err = github.New(host)
-		} else if err == nil {
-			account.Forge, err = gitlab.New(host)
-		}
+		account, err := a.signIn(ctx, cfg.Hosts, kind)
 		if err != nil {
 			failures = append(failures, err)
 			continue
@@ -72,6 +64,22 @@ func (a *app) connect(ctx context.Context, cfg *config.Config) (env *pipeline.En
 		env.Accounts[kind] = account
 	}
 	return env, failures
+}
+
+func (a *app) signIn(ctx context.Context, hosts config.Hosts, kind forge.Kind) (*survey.Account, error) {
+	host, source, err := hosts.SignIn(ctx, kind)
+	if err != nil {
+		return nil, err
+	}
+	a.secrets.Add(host.Token)
+	host.OnWait = func(notice string) { a.log.Info(notice) }
+	account := &survey.Account{Host: host, TokenSource: source}
+	if kind == forge.GitHub {
+		account.Forge, err = github.New(host)
+	} else {
+		account.Forge, err = gitlab.New(host)
+	}
+	return account, err
 }
 
 // parseIssue reads an ISSUE argument. When it is a URL or owner/name#N, repo names its repository.

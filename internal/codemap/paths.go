@@ -73,7 +73,8 @@ func (p *place) fit(typed string) int {
 	shared := own
 	longer := typed
 	if len(typed) < len(own) {
-		shared, longer = typed, own
+		shared = typed
+		longer = own
 	}
 	if !strings.EqualFold(longer[len(longer)-len(shared):], shared) {
 		return 0
