@@ -24,6 +24,12 @@ func (a Address) Same(b Address) bool {
 	return a.Kind == b.Kind && a.All == b.All && strings.EqualFold(a.Path, b.Path)
 }
 
+// Covers reports whether b is the same, or lies under a's wildcard.
+func (a Address) Covers(b Address) bool {
+	isBelow := strings.HasPrefix(strings.ToLower(b.Path), strings.ToLower(a.Path)+"/")
+	return a.Same(b) || a.All && a.Kind == b.Kind && isBelow
+}
+
 // URL returns the web address of a repository or owner.
 func (h Hosts) URL(a Address) string { return h.Root(a.Kind).String() + "/" + a.Path }
 

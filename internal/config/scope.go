@@ -36,11 +36,11 @@ func (c *Config) ScopeOf(kind forge.Kind, repoPaths ...string) Scope {
 	var owner ScopedAddress
 	for _, entry := range c.Scopes {
 		for _, repoPath := range repoPaths {
-			if entry.Same(Address{Kind: kind, Path: repoPath}) {
+			repo := Address{Kind: kind, Path: repoPath}
+			if entry.Same(repo) {
 				return entry.Scope
 			}
-			below := strings.HasPrefix(strings.ToLower(repoPath), strings.ToLower(entry.Path)+"/")
-			if entry.All && entry.Kind == kind && below && len(entry.Path) > len(owner.Path) {
+			if entry.Covers(repo) && len(entry.Path) > len(owner.Path) {
 				owner = entry
 			}
 		}
