@@ -212,7 +212,7 @@ func TestANewActivityNeedsNoTemplate(t *testing.T) {
 		for _, f := range jobFiles(kind, v) {
 			text += f.text
 		}
-		contains(t, text, "args=(tidy-up --all)", tidy.Cron, ponder.When)
+		contains(t, text, "args=(tidy-up --all ", tidy.Cron, ponder.When)
 		for _, other := range scheduled {
 			if strings.Contains(text, other.Name) {
 				t.Errorf("a template for %s names %s", kind, other.Name)
