@@ -42,6 +42,17 @@ func Write(path string, data []byte) error {
 	return os.Rename(temp.Name(), path)
 }
 
+// Replace writes a new file beneath root, and never through a link that was in its place.
+func Replace(root *os.Root, name string, data []byte, mode fs.FileMode) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return root.WriteFile(name, data, mode)
+}
+
 func createBeside(path string) (*os.File, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err

@@ -154,7 +154,7 @@ func (p *Project) fill(ctx context.Context, check Check, dir, temp string, mount
 		if strings.HasPrefix(file.Content, "#!") {
 			mode = 0o755
 		}
-		if err := replaceFile(target, path.Clean(file.Path), file.Content, mode); err != nil {
+		if err := files.Replace(target, path.Clean(file.Path), []byte(file.Content), mode); err != nil {
 			return fault.Final.Errorf("the file %q can't be written: %w", file.Path, err)
 		}
 	}

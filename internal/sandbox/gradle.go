@@ -4,6 +4,8 @@ import (
 	"context"
 	"path/filepath"
 	"strings"
+
+	"tatara/internal/files"
 )
 
 // fetchWithGradle has Gradle resolve every configuration, which no task of its own does.
@@ -36,5 +38,5 @@ func (p *Project) fillGradleHome(ctx context.Context, temp string) error {
 	if err := copyTree(ctx, p.cache, cache, skip); err != nil {
 		return err
 	}
-	return replaceFile(cache, "gradle/init.d/offline.gradle", "gradle.startParameter.offline = true\n", 0o644)
+	return files.Replace(cache, "gradle/init.d/offline.gradle", []byte("gradle.startParameter.offline = true\n"), 0o644)
 }

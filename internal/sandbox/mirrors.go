@@ -78,11 +78,11 @@ func (m mirrors) write(cache *os.Root) error {
 	var errs []error
 	if len(m.cargo.Source)+len(m.cargo.Registries) > 0 {
 		data, err := toml.Marshal(m.cargo)
-		errs = append(errs, err, replaceFile(cache, "cargo/config.toml", string(data), 0o644))
+		errs = append(errs, err, files.Replace(cache, "cargo/config.toml", data, 0o644))
 	}
 	if len(m.maven.Mirrors) > 0 {
 		data, err := xml.Marshal(m.maven)
-		errs = append(errs, err, replaceFile(cache, mavenSettingsFile, string(data), 0o644))
+		errs = append(errs, err, files.Replace(cache, mavenSettingsFile, data, 0o644))
 	}
 	return errors.Join(errs...)
 }

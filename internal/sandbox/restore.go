@@ -79,24 +79,13 @@ func (p *Project) ignoreNew(ctx context.Context, before *os.Root) error {
 		if slices.Contains(strays, entry.Name()) {
 			err = p.checkout.RemoveAll(name)
 		} else if entry.IsDir() {
-			err = replaceFile(p.checkout, path.Join(name, ".gitignore"), "*\n", 0o644)
+			err = files.Replace(p.checkout, path.Join(name, ".gitignore"), []byte("*\n"), 0o644)
 		}
 		if err != nil {
 			return err
 		}
 		return fs.SkipDir
 	})
-}
-
-// replaceFile writes a new file, and never through a link that was in its place.
-func replaceFile(root *os.Root, name, content string, mode fs.FileMode) error {
-	if err := root.MkdirAll(path.Dir(name), 0o755); err != nil {
-		return err
-	}
-	if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return root.WriteFile(name, []byte(content), mode)
 }
 
 func makeFolder(dir string) (*os.Root, error) {

@@ -36,7 +36,7 @@ func (c *checkout) createAgentGit(ctx context.Context, branch string) error {
 	head := c.base
 	if c.merge != nil {
 		head = c.merge.ours
-		if err := os.WriteFile(filepath.Join(agent.dir, "MERGE_HEAD"), []byte(c.merge.theirs+"\n"), 0o600); err != nil {
+		if err := agent.writeFile("MERGE_HEAD", c.merge.theirs); err != nil {
 			return err
 		}
 	}
@@ -45,7 +45,7 @@ func (c *checkout) createAgentGit(ctx context.Context, branch string) error {
 		commands = [][]string{initArgs(head), {"symbolic-ref", "HEAD", branchPrefix + branch}, {"update-ref", "HEAD", head}}
 	}
 	for _, args := range commands {
-		if _, err := agent.run(ctx, call{workTree: c.dir, env: placeholderIdentity, args: args}); err != nil {
+		if err := agent.do(ctx, call{workTree: c.dir, env: placeholderIdentity, args: args}); err != nil {
 			return err
 		}
 	}
@@ -66,7 +66,8 @@ func (c *checkout) resetAgentGit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(replaceFile(root, agentIndex, index), replaceFile(root, agentExcludes, c.settled.patterns())); err != nil {
+	err = errors.Join(files.Replace(root, agentIndex, index, 0o600), files.Replace(root, agentExcludes, c.settled.patterns(), 0o600))
+	if err != nil {
 		return err
 	}
 	// git goes by the index's own time to tell which files could have changed without a trace in theirs.
@@ -91,13 +92,6 @@ func (c *checkout) indexForAgent(ctx context.Context) ([]byte, error) {
 		return nil, err
 	}
 	return os.ReadFile(index)
-}
-
-func replaceFile(root *os.Root, name string, content []byte) error {
-	if err := errors.Join(root.RemoveAll(name), root.MkdirAll(filepath.Dir(name), 0o700)); err != nil {
-		return err
-	}
-	return root.WriteFile(name, content, 0o600)
 }
 
 // readAgentIndex returns what the agent has told its git to track, or nil when there is no such index.

@@ -29,20 +29,20 @@ func (w *Workspace) AllOwn(ctx context.Context, source Source, base string) (boo
 		return false, err
 	}
 	defer s.mu.Unlock()
-	if err := s.fetchFork(ctx, source.Head, base); err != nil {
-		return false, err
+	commits, err := s.commitsAfter(ctx, base, source.Head)
+	return err == nil && !slices.ContainsFunc(commits, func(c storedCommit) bool { return !c.isOwn() }), err
+}
+
+// commitsAfter returns the commits that tip has and base lacks.
+func (s *store) commitsAfter(ctx context.Context, base, tip string) ([]storedCommit, error) {
+	if err := s.fetchFork(ctx, tip, base); err != nil {
+		return nil, err
 	}
-	ids, err := s.revList(ctx, base+".."+source.Head)
+	ids, err := s.revList(ctx, base+".."+tip)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	for _, id := range ids {
-		commit, err := s.readCommit(ctx, id)
-		if err != nil || !commit.isOwn() {
-			return false, err
-		}
-	}
-	return true, nil
+	return s.readCommits(ctx, ids...)
 }
 
 // LastChange returns the newest commit after since that touched one of the paths, which are files or folders.

@@ -63,27 +63,16 @@ func (s *store) pushOnHead(ctx context.Context, commit Commit, made string) (str
 	}
 	// The lease is on the commit's own parent, so this can only be a fast-forward. A plain
 	// push would also bring back a branch that was just deleted, or commits that were just taken off it.
-	ref := branchPrefix + s.source.Branch
-	return made, s.push(ctx, made, ref, "--force-with-lease="+ref+":"+s.source.Head)
+	return made, s.moveBranch(ctx, s.source.Branch, s.source.Head, made)
 }
 
 // findAppended returns the wanted commit if a push whose reply was lost has put it on the branch, or else "".
 func (s *store) findAppended(ctx context.Context, tip string, wanted Commit) (string, error) {
-	if err := s.fetchFork(ctx, tip, s.source.Head); err != nil {
-		return "", passingIfGone(err)
-	}
-	ids, err := s.revList(ctx, s.source.Head+".."+tip)
-	if err != nil {
-		return "", err
-	}
-	for _, id := range ids {
-		commit, err := s.readCommit(ctx, id)
-		if err != nil {
-			return "", err
-		}
+	commits, err := s.commitsAfter(ctx, s.source.Head, tip)
+	for _, commit := range commits {
 		if commit.holds(wanted) && commit.hasMessageOf(wanted) {
-			return id, nil
+			return commit.id, nil
 		}
 	}
-	return "", nil
+	return "", passingIfGone(err)
 }

@@ -57,8 +57,8 @@ func TestAnAppendedCommitIsOwnAndNeverReplaced(t *testing.T) {
 	if !must(fresh(t).AllOwn(t.Context(), branch, h.source.Head)) {
 		t.Error("main's commits count against the branch")
 	}
-	if err := fresh(t).CheckBranch(t.Context(), h.source, "tatara/x"); !errors.Is(err, ErrBranchTaken) {
-		t.Errorf("CheckBranch: %v", err)
+	if err := fresh(t).checkBranch(t.Context(), h.source, "tatara/x"); !errors.Is(err, ErrBranchTaken) {
+		t.Errorf("checkBranch: %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"tatara/internal/fault"
+	"tatara/internal/naming"
 )
 
 var (
@@ -22,14 +23,6 @@ var (
 
 const branchPrefix = "refs/heads/"
 
-// CheckBranch returns ErrBranchTaken or ErrBranchBlocked when Publish would.
-func (w *Workspace) CheckBranch(ctx context.Context, source Source, branch string) error {
-	return w.withBranches(ctx, source, func(s *store, tips branchTips) error {
-		_, err := s.ownTip(ctx, tips, branch)
-		return err
-	})
-}
-
 // FreeBranch returns the first of name, name-2, name-3 and so on that Publish may write:
 // one that doesn't exist, or that holds only tatara's own commit.
 func (w *Workspace) FreeBranch(ctx context.Context, source Source, name string) (string, error) {
@@ -39,17 +32,15 @@ func (w *Workspace) FreeBranch(ctx context.Context, source Source, name string) 
 		if err := tips.checkAbove(name); err != nil {
 			return err
 		}
-		candidate := name
-		for number := 2; ; number++ {
+		var err error
+		free, err = naming.FirstFree(name, func(candidate string) (bool, error) {
 			_, err := s.ownTip(ctx, tips, candidate)
-			if err == nil {
-				free = candidate
+			if errors.Is(err, ErrBranchTaken) || errors.Is(err, ErrBranchBlocked) {
+				return false, nil
 			}
-			if !errors.Is(err, ErrBranchTaken) && !errors.Is(err, ErrBranchBlocked) {
-				return err
-			}
-			candidate = fmt.Sprintf("%s-%d", name, number)
-		}
+			return err == nil, err
+		})
+		return err
 	})
 	return free, err
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ func TestABranchThatBlocksIsFound(t *testing.T) {
 			h := host(t, forges.RepoSpec{})
 			h.repo.Push(blocker, forges.Commit{})
 			w, commit := h.staged(t)
-			for _, err := range []error{w.CheckBranch(t.Context(), h.source, branch), w.Publish(t.Context(), h.source, branch, commit)} {
+			for _, err := range []error{w.checkBranch(t.Context(), h.source, branch), w.Publish(t.Context(), h.source, branch, commit)} {
 				if !errors.Is(err, ErrBranchBlocked) || fault.Of(err) != fault.Final || !strings.HasSuffix(err.Error(), "delete the branch "+blocker) {
 					t.Errorf("got %v", err)
 				}
@@ -45,4 +46,12 @@ func TestFreeBranchPassesOverPeoplesCommits(t *testing.T) {
 		}
 		h.repo.Push(want, forges.Commit{Author: "dana"})
 	}
+}
+
+// checkBranch returns ErrBranchTaken or ErrBranchBlocked when Publish would.
+func (w *Workspace) checkBranch(ctx context.Context, source Source, branch string) error {
+	return w.withBranches(ctx, source, func(s *store, tips branchTips) error {
+		_, err := s.ownTip(ctx, tips, branch)
+		return err
+	})
 }

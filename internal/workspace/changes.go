@@ -42,3 +42,30 @@ func (s *store) rawDiff(ctx context.Context, c call) ([]change, error) {
 func (s *store) treeChanges(ctx context.Context, before, after string) ([]change, error) {
 	return s.rawDiff(ctx, call{args: []string{"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", before, after}})
 }
+
+func changedPaths(changes []change) []string {
+	var paths []string
+	for _, c := range changes {
+		paths = append(paths, c.path)
+	}
+	return paths
+}
+
+// PathsBetween lists the paths at which two of a checkout's Diffs give different results. Either may be empty.
+func (w *Workspace) PathsBetween(ctx context.Context, source Source, before, after []byte) ([]string, error) {
+	var paths []string
+	err := w.withCheckout(ctx, source, func(c *checkout) error {
+		beforeTree, err := c.store.apply(ctx, c.base, before)
+		if err != nil {
+			return err
+		}
+		afterTree, err := c.store.apply(ctx, c.base, after)
+		if err != nil {
+			return err
+		}
+		changes, err := c.store.treeChanges(ctx, beforeTree, afterTree)
+		paths = changedPaths(changes)
+		return err
+	})
+	return paths, err
+}

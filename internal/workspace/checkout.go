@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -133,8 +134,7 @@ func (c *checkout) restore(ctx context.Context) error {
 	if err := c.checkFolder(); err != nil {
 		return err
 	}
-	_, err := c.store.run(ctx, c.call(c.written(), "read-tree", "--reset", "-u", c.base))
-	return err
+	return c.store.do(ctx, c.call(c.written(), "read-tree", "--reset", "-u", c.base))
 }
 
 // checkFolder makes sure of the checkout's folder. An agent with a shell can plant a
@@ -163,6 +163,11 @@ func (c *checkout) readIndex(ctx context.Context, index string) (map[string]entr
 		entries[path] = version
 	}
 	return entries, err
+}
+
+// indexLine is the input with which update-index puts the entry at a path.
+func (e entry) indexLine(path string, stage int) string {
+	return fmt.Sprintf("%s %s %d\t%s", e.mode, e.id, stage, path)
 }
 
 // parseIndexLine reads a line of `git ls-files --stage`.

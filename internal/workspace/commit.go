@@ -131,15 +131,24 @@ func (s *store) readRemoteCommit(ctx context.Context, id string, depth int) (sto
 	if err := s.fetchOnce(ctx, id, depth); err != nil {
 		return storedCommit{}, passingIfGone(err)
 	}
-	return s.readCommit(ctx, id)
-}
-
-func (s *store) readCommit(ctx context.Context, id string) (storedCommit, error) {
-	text, err := s.git(ctx, "cat-file", "commit", id)
+	commits, err := s.readCommits(ctx, id)
 	if err != nil {
 		return storedCommit{}, err
 	}
-	headers, message, _ := strings.Cut(text, "\n\n")
+	return commits[0], nil
+}
+
+func (s *store) readCommits(ctx context.Context, ids ...string) ([]storedCommit, error) {
+	objects, err := s.objects(ctx, "--batch", ids)
+	var commits []storedCommit
+	for i, object := range objects {
+		commits = append(commits, parseCommit(ids[i], string(object.content)))
+	}
+	return commits, err
+}
+
+func parseCommit(id, text string) storedCommit {
+	headers, message, _ := strings.Cut(strings.TrimSpace(text), "\n\n")
 	commit := storedCommit{id: id, message: message}
 	for line := range strings.SplitSeq(headers, "\n") {
 		switch name, value, _ := strings.Cut(line, " "); name {
@@ -151,7 +160,7 @@ func (s *store) readCommit(ctx context.Context, id string) (storedCommit, error)
 			commit.signed = true
 		}
 	}
-	return commit, nil
+	return commit
 }
 
 func (c storedCommit) isOwn() bool { return strings.HasSuffix(c.message, "\n"+ownTrailer+c.tree) }

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -146,7 +145,7 @@ func (c *checkout) withOtherBytes(ctx context.Context, paths []string) ([]string
 	defer func() { _ = files.RemoveAll(empty) }()
 	const prefix = "files/"
 	write := call{workTree: empty, index: c.written(), stdin: nulTerminated(paths), args: []string{"checkout-index", "--prefix=" + prefix, "-z", "--stdin"}}
-	if _, err := c.store.run(ctx, write); err != nil {
+	if err := c.store.do(ctx, write); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(paths, func(path string) bool {
@@ -197,7 +196,8 @@ func (st *staging) newFiles(ctx context.Context, deleted []string) ([]string, er
 	var added, ignored []string
 	for _, path := range all {
 		_, staged := st.agentTracks[path]
-		switch nestedRepository := strings.HasSuffix(path, "/"); {
+		nestedRepository := strings.HasSuffix(path, "/")
+		switch {
 		case nestedRepository || st.settled.inFolder(path):
 		case staged && !visible[path]:
 			// Only `git add --force` and `git mv` stage an ignored file.
@@ -223,7 +223,7 @@ func (st *staging) carryOverMoves(ctx context.Context, paths []string) error {
 	var lines []string
 	for _, path := range paths {
 		if staged := st.agentTracks[path]; known[staged] && staged != st.tracked[path] {
-			lines = append(lines, fmt.Sprintf("%s %s\t%s", staged.mode, staged.id, path))
+			lines = append(lines, staged.indexLine(path, 0))
 		}
 	}
 	return st.updateIndex(ctx, st.staged(), lines, "--index-info")
@@ -231,7 +231,7 @@ func (st *staging) carryOverMoves(ctx context.Context, paths []string) error {
 
 // startIndex fills an index with the checkout's base, less some paths. It holds no file times, so git reads each file that is added.
 func (c *checkout) startIndex(ctx context.Context, index string, without []string) error {
-	if _, err := c.store.run(ctx, call{index: index, args: []string{"read-tree", c.base}}); err != nil {
+	if err := c.store.do(ctx, call{index: index, args: []string{"read-tree", c.base}}); err != nil {
 		return err
 	}
 	return c.updateIndex(ctx, index, without, "--force-remove", "--stdin")
@@ -251,8 +251,7 @@ func (c *checkout) updateIndex(ctx context.Context, index string, lines []string
 	}
 	update := c.call(index, append([]string{"update-index", "-z"}, options...)...)
 	update.stdin = nulTerminated(lines)
-	_, err := c.store.run(ctx, update)
-	return err
+	return c.store.do(ctx, update)
 }
 
 func setOf(paths []string) map[string]bool {

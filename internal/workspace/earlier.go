@@ -11,8 +11,7 @@ const (
 // BranchDiff returns, for reading, what a branch changed from its first commit to its tip. The branch may
 // be merged or deleted, as long as the forge keeps the commit. It uses a store of its own, so no checkout's history changes.
 func (w *Workspace) BranchDiff(ctx context.Context, source Source, first, tip string) (string, error) {
-	s := newStore()
-	s.source = source
+	s := newStore(source)
 	if err := s.create(ctx, w.Private()); err != nil {
 		return "", err
 	}

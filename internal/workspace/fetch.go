@@ -16,21 +16,25 @@ func (s *store) fetch(ctx context.Context, commit string) error {
 	return s.fetchHistory(ctx, commit, 1)
 }
 
-// fetchRecent brings in about this many commits from the source's head. Depth counts along every
-// parent, so where there are many merges a small depth is enough, and a large one would bring most of the history.
+// fetchRecent brings in about this many commits from the source's head.
 func (s *store) fetchRecent(ctx context.Context, commits int) error {
 	const firstDepth = 8
-	depth := min(commits, firstDepth)
-	if err := s.fetchHistory(ctx, s.source.Head, depth); err != nil {
+	head := s.source.Head
+	return s.deepen(ctx, max(min(commits, firstDepth), s.depths[head]), commits, func(depth int) error { return s.fetchHistory(ctx, head, depth) })
+}
+
+// deepen fetches to a first depth, and works out from what came how deep it must go for this many commits. Depth counts
+// along every parent, so where there are many merges a small depth is enough, and a large one would bring most of the history.
+func (s *store) deepen(ctx context.Context, depth, commits int, fetch func(depth int) error) error {
+	if err := fetch(depth); err != nil {
 		return err
 	}
-	depth = s.depths[s.source.Head]
-	ids, err := s.revList(ctx, s.source.Head)
+	ids, err := s.revList(ctx, "--max-count="+strconv.Itoa(commits), s.source.Head)
 	count := len(ids)
-	if err != nil || count >= commits || count < depth {
+	if err != nil || count == commits || count < depth {
 		return err
 	}
-	return s.fetchHistory(ctx, s.source.Head, (depth*commits+count-1)/count)
+	return fetch((depth*commits + count - 1) / count)
 }
 
 // fetchHistory brings in a commit and its ancestors, to this many generations in all.
@@ -67,7 +71,7 @@ func (s *store) fetchTogether(ctx context.Context, depth int, commits ...string)
 		// With a ref for each commit, git tells the remote what it has, and later fetches bring only what differs.
 		args = append(args, commit+":refs/fetched/"+commit)
 	}
-	if _, err := s.run(ctx, call{remote: true, args: args}); err != nil {
+	if err := s.do(ctx, call{remote: true, args: args}); err != nil {
 		return err
 	}
 	for _, commit := range commits {

@@ -2,26 +2,29 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 )
 
-// git passes on only what finds programs, proxies and certificates. The user's
-// git settings stay out: they can name filters, hooks and other hosts for a URL.
-var inherited = []string{
+// inherited are the variables with which git finds programs, proxies and certificates.
+// The user's git settings stay out: they can name filters, hooks and other hosts for a URL.
+var inherited = slices.Concat(machine.ProxyVariables, []string{
 	"PATH", "GIT_EXEC_PATH", "DEVELOPER_DIR", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR",
-	"HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "all_proxy", "no_proxy",
-}
+})
 
 // placeholderIdentity is for commands that make no commit, but want a name and an address all the same.
 var placeholderIdentity = []string{"GIT_COMMITTER_NAME=tatara", "GIT_COMMITTER_EMAIL=tatara@localhost"}
@@ -58,12 +61,21 @@ func (s *store) entries(ctx context.Context, c call) ([]string, error) {
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
+// do runs commands whose output doesn't matter, until one fails.
+func (s *store) do(ctx context.Context, calls ...call) error {
+	for _, c := range calls {
+		if _, err := s.run(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (s *store) run(ctx context.Context, c call) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, "git", c.args...)
-	cmd.Dir, cmd.Env, cmd.Stdin = s.dir, s.environment(c), bytes.NewReader(c.stdin)
-	if c.workTree != "" {
-		cmd.Dir = c.workTree
-	}
+	cmd.Dir = cmp.Or(c.workTree, s.dir)
+	cmd.Env = s.environment(c)
+	cmd.Stdin = bytes.NewReader(c.stdin)
 	// git leaves its HTTP helper running when only git itself is killed.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
@@ -88,11 +100,7 @@ func (s *store) run(ctx context.Context, c call) ([]byte, error) {
 func (s *store) environment(c call) []string {
 	env := append([]string{"HOME=" + s.dir, "GIT_DIR=" + s.dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
 		"GIT_ATTR_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}, c.env...)
-	for _, name := range inherited {
-		if value, ok := os.LookupEnv(name); ok {
-			env = append(env, name+"="+value)
-		}
-	}
+	env = append(env, machine.ParseEnv(os.Environ()).Only(inherited).List()...)
 	if c.workTree != "" {
 		env = append(env, "GIT_WORK_TREE="+c.workTree)
 	}
@@ -104,7 +112,7 @@ func (s *store) environment(c call) []string {
 	}
 	settings := [][2]string{
 		{"core.hooksPath", os.DevNull}, {"core.fsmonitor", "false"}, {"core.fsync", "none"},
-		{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"fetch.unpackLimit", "1"},
+		{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"fetch.unpackLimit", "1"}, {"checkout.workers", "0"},
 		{"http.followRedirects", "false"}, {"http.lowSpeedLimit", "100"}, {"http.lowSpeedTime", "120"},
 	}
 	if c.remote && s.source.Token != "" {
@@ -140,8 +148,10 @@ func (s *store) objects(ctx context.Context, mode string, names []string) ([]obj
 		if err != nil {
 			continue // "NAME missing"
 		}
-		if objects[i] = (object{kind: kind, size: size}); mode == "--batch" {
-			objects[i].content, out = out[:size], out[size+1:]
+		objects[i] = object{kind: kind, size: size}
+		if mode == "--batch" {
+			objects[i].content = out[:size]
+			out = out[size+1:]
 		}
 	}
 	return objects, nil
@@ -166,6 +176,31 @@ func (s *store) smallObjects(ctx context.Context, ids []string, sizeLimit int64)
 		byID[small[i]] = object
 	}
 	return byID, err
+}
+
+// readTree fills a scratch index with a tree, and returns the index's path.
+func (s *store) readTree(ctx context.Context, tree string) (string, error) {
+	index := filepath.Join(s.dir, "scratch-index")
+	return index, s.do(ctx, call{index: index, args: []string{"read-tree", tree}})
+}
+
+// attributes returns, for each path, the values that a tree's .gitattributes files give to the named attributes.
+func (s *store) attributes(ctx context.Context, tree string, paths []string, names ...string) (map[string][]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	index, err := s.readTree(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	out, err := s.run(ctx, call{index: index, stdin: nulTerminated(paths), args: append([]string{"check-attr", "--cached", "-z", "--stdin"}, names...)})
+	values := map[string][]string{}
+	for answer := range slices.Chunk(strings.Split(string(out), "\x00"), 3) { // path, attribute, value
+		if len(answer) == 3 {
+			values[answer[0]] = append(values[answer[0]], answer[2])
+		}
+	}
+	return values, err
 }
 
 // nulTerminated is the input of a command that was given -z.

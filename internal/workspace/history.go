@@ -2,14 +2,16 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"tatara/internal/codemap"
 	"tatara/internal/files"
@@ -35,25 +37,41 @@ func (w *Workspace) History(ctx context.Context, source Source) (codemap.History
 	if err := s.fetch(ctx, source.Head); err != nil {
 		return codemap.History{}, err
 	}
-	// Old commits come without their files. They go in a store of their own, so
-	// that no other operation meets a missing object or takes one to be present.
-	past := &store{source: source}
-	defer func() { _ = files.RemoveAll(past.dir) }()
-	if err := past.borrow(ctx, s, w.Private()); err != nil {
-		return codemap.History{}, err
-	}
 	var history codemap.History
-	if history.Files, err = past.headFiles(ctx); err != nil {
-		return codemap.History{}, err
-	}
-	if history.Readme, err = past.readme(ctx, history.Files); err != nil {
-		return codemap.History{}, err
-	}
-	if err := past.fetchPast(ctx); err != nil {
-		return codemap.History{}, fmt.Errorf("fetching the history of %s: %w", source.Branch, err)
-	}
-	history.Commits, err = past.commits(ctx)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		history.Commits, err = s.pastCommits(ctx, w.Private())
+		return err
+	})
+	group.Go(func() (err error) {
+		if history.Files, err = s.headFiles(ctx); err == nil {
+			history.Readme, err = s.readme(ctx, history.Files)
+		}
+		return err
+	})
+	err = group.Wait()
 	return history, err
+}
+
+// pastCommits fetches the latest commits without their files. They go in a store of their own
+// beneath parent, so that no other operation meets a missing object or takes one to be present.
+func (s *store) pastCommits(ctx context.Context, parent string) ([]codemap.Commit, error) {
+	past := &store{source: s.source}
+	defer func() { _ = files.RemoveAll(past.dir) }()
+	if err := past.borrow(ctx, s, parent); err != nil {
+		return nil, err
+	}
+	// One more commit is needed to tell what the oldest one changed.
+	err := past.deepen(ctx, probeDepth, historyCommits+1, func(depth int) error { return past.fetchCommits(ctx, depth) })
+	// A checkout that was cloned without its old trees can't give its history. Its files are still worth a map.
+	if err != nil && !s.isFolder() {
+		return nil, fmt.Errorf("fetching the history of %s: %w", s.source.Branch, err)
+	}
+	// This leaves git nowhere to ask for a file that the commits lack.
+	if _, err := past.git(ctx, "config", "--remove-section", "remote.past"); err != nil {
+		return nil, err
+	}
+	return past.commits(ctx)
 }
 
 // borrow creates a store that has the head through another store's objects, so that no server sends them again.
@@ -61,58 +79,22 @@ func (s *store) borrow(ctx context.Context, lender *store, parent string) error 
 	if err := s.create(ctx, parent); err != nil {
 		return err
 	}
-	for name, content := range map[string]string{
-		"objects/info/alternates": filepath.Join(lender.dir, "objects"),
-		"shallow":                 s.source.Head,
-	} {
-		if err := os.WriteFile(filepath.Join(s.dir, name), []byte(content+"\n"), 0o600); err != nil {
-			return err
-		}
-	}
-	// git tells a server only of the commits that it has a ref for.
-	if _, err := s.git(ctx, "update-ref", "refs/surveyed/tip", s.source.Head); err != nil {
-		return err
-	}
-	// A commit whose parent is not here would seem to add every file.
-	_, err := s.git(ctx, "config", "log.showRoot", "false")
-	return err
-}
-
-// fetchPast brings in the latest commits, and leaves git nowhere to ask for a file that they lack.
-func (s *store) fetchPast(ctx context.Context) error {
-	if _, err := s.git(ctx, "config", "remote.past.url", s.source.URL); err != nil {
-		return err
-	}
-	// A checkout that was cloned without its old trees can't give its history. Its files are still worth a map.
-	if err := s.fetchWindow(ctx); err != nil && !s.isFolder() {
-		return err
-	}
-	_, err := s.git(ctx, "config", "--remove-section", "remote.past")
-	return err
+	return errors.Join(
+		s.writeFile("objects/info/alternates", filepath.Join(lender.dir, "objects")),
+		s.writeFile("shallow", s.source.Head),
+		// git tells a server only of the commits that it has a ref for.
+		s.do(ctx, call{args: []string{"update-ref", "refs/surveyed/tip", s.source.Head}}),
+		s.do(ctx, call{args: []string{"config", "remote.past.url", s.source.URL}}),
+	)
 }
 
 func (s *store) isFolder() bool { return filepath.IsAbs(s.source.URL) }
-
-// fetchWindow brings in about historyCommits commits. Depth counts along every parent, so in a
-// history with many merges a small depth is enough, and a large one would bring nearly all of it.
-func (s *store) fetchWindow(ctx context.Context) error {
-	if err := s.fetchCommits(ctx, probeDepth); err != nil {
-		return err
-	}
-	commits, err := s.git(ctx, "rev-list", "--max-count="+strconv.Itoa(historyCommits), s.source.Head)
-	count := len(strings.Fields(commits))
-	if err != nil || count < probeDepth || count == historyCommits {
-		return err
-	}
-	return s.fetchCommits(ctx, probeDepth*historyCommits/count+1)
-}
 
 // fetchCommits leaves out old files where the server has filters. One without them sends the files too.
 func (s *store) fetchCommits(ctx context.Context, depth int) error {
 	fetch := func(options ...string) error {
 		args := []string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--filter=blob:none", "--depth=" + strconv.Itoa(depth)}
-		_, err := s.run(ctx, call{remote: true, args: slices.Concat(args, options, []string{"--", "past", s.source.Head})})
-		return err
+		return s.do(ctx, call{remote: true, args: slices.Concat(args, options, []string{"--", "past", s.source.Head})})
 	}
 	if s.isFolder() {
 		// With no protocol allowed, a folder that is a partial clone can't ask its own remote for what it lacks.
@@ -123,7 +105,8 @@ func (s *store) fetchCommits(ctx context.Context, depth int) error {
 
 // commits reads the latest commits. Only exact renames are asked of git, since others need the old files.
 func (s *store) commits(ctx context.Context) ([]codemap.Commit, error) {
-	fields, err := s.list(ctx, "log", "-z", "--no-merges", "--date-order", "--max-count="+strconv.Itoa(historyCommits),
+	// Without this setting, a commit whose parent is not here would seem to add every file.
+	fields, err := s.list(ctx, "-c", "log.showRoot=false", "log", "-z", "--no-merges", "--date-order", "--max-count="+strconv.Itoa(historyCommits),
 		"--format=@%ct %s", "--name-status", "--find-renames=100%", s.source.Head, "--")
 	if err != nil {
 		return nil, err
@@ -201,29 +184,20 @@ func (s *store) readOrigins(ctx context.Context, found []codemap.File) error {
 	if !slices.ContainsFunc(found, func(f codemap.File) bool { return path.Base(f.Path) == ".gitattributes" }) {
 		return nil
 	}
-	if _, err := s.git(ctx, "read-tree", s.source.Head); err != nil {
-		return err
-	}
-	var paths []byte
+	var paths []string
 	for _, f := range found {
-		paths = append(append(paths, f.Path...), 0)
+		paths = append(paths, f.Path)
 	}
-	attributes := []string{"linguist-generated", "linguist-vendored", "gitlab-generated"}
-	out, err := s.run(ctx, call{stdin: paths, args: append([]string{"check-attr", "--cached", "--stdin", "-z"}, attributes...)})
-	if err != nil {
-		return err
-	}
-	fields := strings.Split(string(out), "\x00") // path, attribute and value, for each attribute of each file
-	for i := 0; 3*i+2 < len(fields); i++ {
-		f := &found[i/len(attributes)]
-		switch value := fields[3*i+2]; {
-		case value == "set" || value == "true":
-			f.Origin = codemap.Foreign
-		case (value == "unset" || value == "false") && f.Origin == codemap.Unstated:
-			f.Origin = codemap.Own
+	values, err := s.attributes(ctx, s.source.Head, paths, "linguist-generated", "linguist-vendored", "gitlab-generated")
+	for i, f := range found {
+		switch stated := values[f.Path]; {
+		case slices.Contains(stated, "set") || slices.Contains(stated, "true"):
+			found[i].Origin = codemap.Foreign
+		case slices.Contains(stated, "unset") || slices.Contains(stated, "false"):
+			found[i].Origin = codemap.Own
 		}
 	}
-	return nil
+	return err
 }
 
 // inspect sets the traits of the files whose content matters, a batch at a time.

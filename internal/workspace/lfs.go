@@ -6,9 +6,7 @@ import (
 	"crypto/sha1"
 	"crypto/sha256"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"tatara/internal/fault"
 )
@@ -28,8 +26,7 @@ func (s *store) checkLFS(ctx context.Context, before, after string) error {
 	if err != nil {
 		return err
 	}
-	written := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !c.new.isFile() })
-	isLFS, err := s.underLFS(ctx, after, written)
+	filters, err := s.attributes(ctx, after, changedPaths(changes), "filter")
 	if err != nil {
 		return err
 	}
@@ -37,12 +34,14 @@ func (s *store) checkLFS(ctx context.Context, before, after string) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range written {
+	for _, c := range changes {
+		isLFS := slices.Contains(filters[c.path], "lfs")
 		isPointer, wasLFS := pointers[c.new.id]
 		switch {
-		case isLFS[c.path] && !wasLFS && !isEmptyBlob(c.new.id):
+		case !c.new.isFile():
+		case isLFS && !wasLFS && !isEmptyBlob(c.new.id):
 			return fmt.Errorf("%q is under Git LFS, and %w: undo the change to it, and say that a person must make it", c.path, ErrLFS)
-		case !isLFS[c.path] && isPointer:
+		case !isLFS && isPointer:
 			return fmt.Errorf("%q holds only a pointer to its content, and %w: give it the filter=lfs attribute, or move it back", c.path, ErrLFS)
 		}
 	}
@@ -51,16 +50,15 @@ func (s *store) checkLFS(ctx context.Context, before, after string) error {
 
 // lfsBlobs returns the old contents that were under Git LFS, and for each whether it is a pointer, as it should be.
 func (s *store) lfsBlobs(ctx context.Context, before string, changes []change) (map[string]bool, error) {
-	replaced := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !c.old.isFile() })
-	wasLFS, err := s.underLFS(ctx, before, replaced)
-	if err != nil || len(wasLFS) == 0 {
-		return nil, err
-	}
+	filters, err := s.attributes(ctx, before, changedPaths(changes), "filter")
 	var ids []string
-	for _, c := range replaced {
-		if wasLFS[c.path] {
+	for _, c := range changes {
+		if c.old.isFile() && slices.Contains(filters[c.path], "lfs") {
 			ids = append(ids, c.old.id)
 		}
+	}
+	if err != nil || len(ids) == 0 {
+		return nil, err
 	}
 	blobs, err := s.smallObjects(ctx, ids, maxLFSPointer)
 	pointers := map[string]bool{}
@@ -68,29 +66,6 @@ func (s *store) lfsBlobs(ctx context.Context, before string, changes []change) (
 		pointers[id] = bytes.HasPrefix(blob.content, []byte(lfsPointerStart))
 	}
 	return pointers, err
-}
-
-// underLFS returns the changes' paths to which a tree's attributes give the LFS filter.
-func (s *store) underLFS(ctx context.Context, tree string, changes []change) (map[string]bool, error) {
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	index := filepath.Join(s.dir, "attributes-index")
-	if _, err := s.run(ctx, call{index: index, args: []string{"read-tree", tree}}); err != nil {
-		return nil, err
-	}
-	var paths []string
-	for _, c := range changes {
-		paths = append(paths, c.path)
-	}
-	out, err := s.run(ctx, call{index: index, stdin: nulTerminated(paths), args: []string{"check-attr", "--cached", "-z", "--stdin", "filter"}})
-	found := map[string]bool{}
-	for answer := range slices.Chunk(strings.Split(string(out), "\x00"), 3) { // path, attribute, value
-		if len(answer) == 3 && answer[2] == "lfs" {
-			found[answer[0]] = true
-		}
-	}
-	return found, err
 }
 
 // isEmptyBlob knows the empty file, which git-lfs commits as it is, by its id in either hash.

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -60,12 +61,13 @@ func (m *automatic) paths() []string { return slices.Sorted(maps.Keys(m.conflict
 
 // indexLines are the input with which update-index puts the conflicts in an index.
 func (m *automatic) indexLines() []string {
+	absent := entry{mode: noMode, id: strings.Repeat("0", len(m.ours))}
 	var lines []string
 	for _, path := range m.paths() {
-		lines = append(lines, fmt.Sprintf("0 %s\t%s", strings.Repeat("0", len(m.ours)), path))
+		lines = append(lines, absent.indexLine(path, 0))
 		for stage, version := range m.conflicts[path] {
 			if version != (entry{}) {
-				lines = append(lines, fmt.Sprintf("%s %s %d\t%s", version.mode, version.id, stage, path))
+				lines = append(lines, version.indexLine(path, stage))
 			}
 		}
 	}
@@ -103,7 +105,7 @@ func (s *store) automaticMerge(ctx context.Context, ours, theirs string) (*autom
 }
 
 // rawAttributes outrank the repository's: files are written byte for byte, and merged by their content alone.
-const rawAttributes = "* -text !eol !crlf -ident !working-tree-encoding !filter !diff !merge !conflict-marker-size\n"
+const rawAttributes = "* -text !eol !crlf -ident !working-tree-encoding !filter !diff !merge !conflict-marker-size"
 
 // scratchCheckout checks a commit out in a repository beneath folder, which reads and writes this store's objects.
 func (s *store) scratchCheckout(ctx context.Context, folder, commit string) (*checkout, error) {
@@ -111,10 +113,7 @@ func (s *store) scratchCheckout(ctx context.Context, folder, commit string) (*ch
 	if err := scratch.create(ctx, folder); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(scratch.dir, "info", "attributes"), []byte(rawAttributes), 0o600); err != nil {
-		return nil, err
-	}
-	if err := s.copyShallow(scratch); err != nil {
+	if err := errors.Join(scratch.writeFile("info/attributes", rawAttributes), s.copyShallow(scratch)); err != nil {
 		return nil, err
 	}
 	if _, err := scratch.git(ctx, "update-ref", "--no-deref", "HEAD", commit); err != nil {
@@ -134,7 +133,7 @@ func (s *store) scratchCheckout(ctx context.Context, folder, commit string) (*ch
 func (c *checkout) runMerge(ctx context.Context, theirs string) (map[string]versions, error) {
 	merge := c.call(c.written(), "merge", "--quiet", "--no-commit", "--no-ff", theirs)
 	merge.env = placeholderIdentity
-	_, mergeErr := c.store.run(ctx, merge)
+	mergeErr := c.store.do(ctx, merge)
 	lines, err := c.store.entries(ctx, c.call(c.written(), "ls-files", "--unmerged", "-z"))
 	if err != nil {
 		return nil, err
@@ -160,7 +159,7 @@ func (c *checkout) mergedTree(ctx context.Context, merge *automatic) (string, er
 	var links []string
 	for path, sides := range merge.conflicts {
 		if ours := sides[oursStage]; ours.isSubmodule() {
-			links = append(links, fmt.Sprintf("%s %s\t%s", ours.mode, ours.id, path))
+			links = append(links, ours.indexLine(path, 0))
 		}
 	}
 	if err := c.updateIndex(ctx, c.written(), links, "--index-info"); err != nil {

@@ -16,16 +16,13 @@ func (st *staging) movedOutOfSight(ctx context.Context, deleted, added, ignored 
 	if len(deleted) == 0 || len(ignored) == 0 {
 		return nil, nil
 	}
-	clues, err := st.moveClues(ctx, deleted, added)
-	if err != nil {
-		return nil, err
+	growingFolders := map[string]bool{}
+	for _, name := range added {
+		growingFolders[path.Dir(name)] = true
 	}
-	candidates := slices.DeleteFunc(ignored, func(name string) bool {
-		_, wasTracked := st.tracked[name]
-		return wasTracked || !clues.fit(st.dir, name)
-	})
-	if len(candidates) == 0 {
-		return nil, nil
+	candidates, err := st.moveCandidates(ctx, deleted, ignored, growingFolders)
+	if err != nil || len(candidates) == 0 {
+		return nil, err
 	}
 	// A file that moved in plain sight must not be paired with a copy of it in the build's output.
 	inSight, err := st.renames(ctx, deleted, added)
@@ -39,7 +36,7 @@ func (st *staging) movedOutOfSight(ctx context.Context, deleted, added, ignored 
 	renames, err := st.renames(ctx, slices.Collect(maps.Keys(missing)), candidates)
 	var moved []string
 	for _, rename := range renames {
-		if st.ignoredTracked[rename.from] || path.Base(rename.from) == path.Base(rename.path) && clues.growingFolders[path.Dir(rename.path)] {
+		if st.ignoredTracked[rename.from] || path.Base(rename.from) == path.Base(rename.path) && growingFolders[path.Dir(rename.path)] {
 			moved = append(moved, rename.path)
 		}
 	}
@@ -58,49 +55,35 @@ func (c *checkout) renames(ctx context.Context, deleted, added []string) ([]chan
 	return c.store.rawDiff(ctx, call{index: index, args: []string{"diff-index", "-z", "--cached", "--find-renames", "--diff-filter=R", c.base}})
 }
 
-// moveClues narrow down the ignored files, of which there can be very many, before any is read.
-type moveClues struct {
-	// names are the base names of all deleted files, and growingFolders are the folders of the added ones.
-	names, growingFolders map[string]bool
-	// The rest describe the deleted files that were ignored.
-	ignoredNames, ignoredFolders map[string]bool
-	ignoredSizes                 map[int64]bool
-}
-
-func (st *staging) moveClues(ctx context.Context, deleted, added []string) (moveClues, error) {
-	clues := moveClues{
-		names: map[string]bool{}, growingFolders: map[string]bool{},
-		ignoredNames: map[string]bool{}, ignoredFolders: map[string]bool{}, ignoredSizes: map[int64]bool{},
-	}
-	for _, name := range added {
-		clues.growingFolders[path.Dir(name)] = true
-	}
-	var blobs []string
+// moveCandidates narrows down the ignored files, of which there can be very many, before any is read.
+func (st *staging) moveCandidates(ctx context.Context, deleted, ignored []string, growingFolders map[string]bool) ([]string, error) {
+	names := map[string]bool{}
+	// These describe the deleted files that were ignored.
+	ignoredNames := map[string]bool{}
+	ignoredFolders := map[string]bool{}
+	ignoredSizes := map[int64]bool{}
+	var ids []string
 	for _, name := range deleted {
-		clues.names[path.Base(name)] = true
+		names[path.Base(name)] = true
 		if st.ignoredTracked[name] {
-			clues.ignoredNames[path.Base(name)] = true
-			clues.ignoredFolders[path.Dir(name)] = true
-			blobs = append(blobs, st.tracked[name].id)
+			ignoredNames[path.Base(name)] = true
+			ignoredFolders[path.Dir(name)] = true
+			ids = append(ids, st.tracked[name].id)
 		}
 	}
-	objects, err := st.store.objects(ctx, "--batch-check", blobs)
-	for _, blob := range objects {
-		clues.ignoredSizes[blob.size] = true
-	}
-	return clues, err
-}
-
-// fit reports whether an ignored file in the checkout at dir could be one of the deleted files.
-func (clues moveClues) fit(dir, name string) bool {
-	base := path.Base(name)
-	if clues.ignoredNames[base] || clues.names[base] && clues.growingFolders[path.Dir(name)] {
-		return true
-	}
-	if len(clues.ignoredNames) == 0 {
-		return false
+	blobs, err := st.store.objects(ctx, "--batch-check", ids)
+	for _, blob := range blobs {
+		ignoredSizes[blob.size] = true
 	}
 	// All empty files are alike, so only its name can tell that one has moved.
-	info, err := os.Lstat(filepath.Join(dir, name))
-	return err == nil && info.Size() > 0 && (clues.ignoredFolders[path.Dir(name)] || clues.ignoredSizes[info.Size()])
+	fitsBySizeOrFolder := func(name string) bool {
+		info, err := os.Lstat(filepath.Join(st.dir, name))
+		return err == nil && info.Size() > 0 && (ignoredFolders[path.Dir(name)] || ignoredSizes[info.Size()])
+	}
+	return slices.DeleteFunc(ignored, func(name string) bool {
+		_, wasTracked := st.tracked[name]
+		fitsByName := ignoredNames[path.Base(name)] || names[path.Base(name)] && growingFolders[path.Dir(name)]
+		fits := fitsByName || len(ids) > 0 && fitsBySizeOrFolder(name)
+		return wasTracked || !fits
+	}), err
 }

@@ -27,8 +27,7 @@ func (w *Workspace) Publish(ctx context.Context, source Source, branch string, c
 				return err
 			}
 		}
-		ref := branchPrefix + branch
-		return s.push(ctx, id, ref, "--force-with-lease="+ref+":"+tip.id)
+		return s.moveBranch(ctx, branch, tip.id, id)
 	})
 }
 
@@ -70,8 +69,13 @@ func (s *store) remake(ctx context.Context, branch string, commit Commit, unsign
 	return id, nil
 }
 
+// moveBranch moves a remote branch only if it is still at from. An empty id stands for no branch.
+func (s *store) moveBranch(ctx context.Context, branch, from, to string) error {
+	ref := branchPrefix + branch
+	return s.push(ctx, to, ref, "--force-with-lease="+ref+":"+from)
+}
+
 // push sets a remote ref to a commit, or deletes the ref when id is empty.
 func (s *store) push(ctx context.Context, id, ref, force string) error {
-	_, err := s.run(ctx, call{remote: true, args: []string{"push", "--quiet", force, "--", s.source.URL, id + ":" + ref}})
-	return err
+	return s.do(ctx, call{remote: true, args: []string{"push", "--quiet", force, "--", s.source.URL, id + ":" + ref}})
 }

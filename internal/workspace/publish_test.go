@@ -59,7 +59,7 @@ func TestGitVerifiesTheSignature(t *testing.T) {
 			if want := "G Signed-off-by: Bot <bot@example.com>\nTatara-Tree: " + tree; got != want {
 				t.Errorf("got %q, want %q", got, want)
 			}
-			if err := w.CheckBranch(t.Context(), source, "tatara/x"); err != nil {
+			if err := w.checkBranch(t.Context(), source, "tatara/x"); err != nil {
 				t.Errorf("a signed commit is not tatara's own: %v", err)
 			}
 		})

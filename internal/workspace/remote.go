@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -48,11 +49,8 @@ func classifyRemote(err error, stderr string) error {
 var errCommitGone = fault.Final.Errorf("the repository no longer has the commit")
 
 func classOfStatus(status int) fault.Class {
-	switch status {
-	case http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests:
-		return fault.Passing
-	}
-	if status/100 == 4 {
+	mayPass := []int{http.StatusUnauthorized, http.StatusRequestTimeout, http.StatusTooManyRequests}
+	if status/100 == 4 && !slices.Contains(mayPass, status) {
 		return fault.Final
 	}
 	return fault.Passing

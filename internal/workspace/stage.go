@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"tatara/internal/fault"
@@ -68,12 +67,12 @@ func (s *store) stagePatch(ctx context.Context, base string, patch []byte, sizeL
 
 // apply returns the tree that a patch makes of a commit or a tree.
 func (s *store) apply(ctx context.Context, onto string, patch []byte) (string, error) {
-	index := filepath.Join(s.dir, "staged")
-	if _, err := s.run(ctx, call{index: index, args: []string{"read-tree", onto}}); err != nil {
+	index, err := s.readTree(ctx, onto)
+	if err != nil {
 		return "", err
 	}
 	if len(patch) > 0 {
-		_, err := s.run(ctx, call{index: index, stdin: patch, args: []string{"apply", "--cached", "--3way", "--whitespace=nowarn"}})
+		err := s.do(ctx, call{index: index, stdin: patch, args: []string{"apply", "--cached", "--3way", "--whitespace=nowarn"}})
 		if ctx.Err() != nil {
 			return "", context.Cause(ctx)
 		}

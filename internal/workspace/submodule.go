@@ -95,8 +95,7 @@ func (f *submoduleFiller) fetch(ctx context.Context, parentURL string, declared 
 	if err := f.access.MayRead(ctx, repository); err != nil {
 		return nil, err
 	}
-	s := newStore()
-	s.source = Source{URL: strings.TrimSuffix(f.access.Root, "/") + "/" + repository + ".git", Token: f.token, Head: commit}
+	s := newStore(Source{URL: strings.TrimSuffix(f.access.Root, "/") + "/" + repository + ".git", Token: f.token, Head: commit})
 	if err := s.create(ctx, f.private); err != nil {
 		return nil, err
 	}

@@ -41,7 +41,6 @@ func (w *Workspace) Withdraw(ctx context.Context, source Source, branch string) 
 		if tips[branch] == "" {
 			return nil
 		}
-		ref := branchPrefix + branch
-		return s.push(ctx, "", ref, "--force-with-lease="+ref+":"+doomed.Head)
+		return s.moveBranch(ctx, branch, doomed.Head, "")
 	})
 }

@@ -46,7 +46,7 @@ type store struct {
 	checkout *checkout
 }
 
-func newStore() *store { return &store{depths: map[string]int{}} }
+func newStore(source Source) *store { return &store{source: source, depths: map[string]int{}} }
 
 // ErrNoCode is the error for a Source with no Head.
 var ErrNoCode = fault.Final.Errorf("the repository is empty, or the token may not read its code")
@@ -84,7 +84,7 @@ func (w *Workspace) open(ctx context.Context, source Source) (*store, error) {
 	w.mu.Lock()
 	s := w.stores[source.URL]
 	if s == nil {
-		s = newStore()
+		s = newStore(source)
 		w.stores[source.URL] = s
 	}
 	w.mu.Unlock()
@@ -110,11 +110,13 @@ func (s *store) create(ctx context.Context, parent string) (err error) {
 	if _, err := s.git(ctx, append(initArgs(s.source.Head), "--bare")...); err != nil {
 		return err
 	}
-	if err := os.Mkdir(filepath.Join(s.dir, "info"), 0o700); err != nil {
-		return err
-	}
 	// A patch is made and applied by its content alone. A filter needs no such care: the store's settings define none.
-	return os.WriteFile(filepath.Join(s.dir, "info", "attributes"), []byte("* !diff !merge\n"), 0o600)
+	return s.writeFile("info/attributes", "* !diff !merge")
+}
+
+// writeFile writes one of git's own files, which holds one line.
+func (s *store) writeFile(name, line string) error {
+	return files.Write(filepath.Join(s.dir, name), []byte(line+"\n"))
 }
 
 // initArgs returns the command that makes a repository which can hold this commit.

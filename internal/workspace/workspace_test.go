@@ -148,7 +148,7 @@ func TestOnlyItsOwnCommitIsReplaced(t *testing.T) {
 			t.Errorf("after %q: %v", byPerson, err)
 		}
 	}
-	if err := w.CheckBranch(t.Context(), source, "main"); !errors.Is(err, ErrBranchTaken) {
+	if err := w.checkBranch(t.Context(), source, "main"); !errors.Is(err, ErrBranchTaken) {
 		t.Errorf("the default branch: %v", err)
 	}
 }
