@@ -128,7 +128,7 @@ func TestNode(t *testing.T) {
 		"no lock file": {"npm", ":"},
 		"pnpm":         {"pnpm", "printf 'allowBuilds:\n  greet: true\n' > pnpm-workspace.yaml; pnpm install --lockfile-only"},
 		// The yarn on PATH is either Yarn 1 or a later one, which takes its own settings.
-		"yarn": {"yarn", `printf 'nodeLinker: node-modules\nunsafeHttpWhitelist: [127.0.0.1]\n' > .yarnrc.yml
+		"yarn": {"yarn", `printf 'nodeLinker: node-modules\nenableScripts: true\nenableTelemetry: false\nunsafeHttpWhitelist: [127.0.0.1]\n' > .yarnrc.yml
 			YARN_NPM_REGISTRY_SERVER=$(npm config get registry) yarn install; rm -rf node_modules .yarn`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,9 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // walk visits what lies beneath dir, each folder before its content and in the
@@ -46,12 +49,49 @@ func walk(ctx context.Context, root *os.Root, dir string, visit func(name string
 
 // copyTree copies what lies in from to the folder to, without the names that skip picks.
 func copyTree(ctx context.Context, from, to *os.Root, skip func(name string) bool) error {
-	return walk(ctx, from, ".", func(name string, entry fs.DirEntry) error {
+	byFolder := map[string][]fs.DirEntry{}
+	err := walk(ctx, from, ".", func(name string, entry fs.DirEntry) error {
 		if skip(name) {
 			return fs.SkipDir
 		}
-		return copyEntry(from, to, name, entry.Type())
+		if entry.IsDir() {
+			return to.MkdirAll(name, 0o755)
+		}
+		byFolder[path.Dir(name)] = append(byFolder[path.Dir(name)], entry)
+		return nil
 	})
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for dir, entries := range byFolder {
+		group.Go(func() error { return copyEntries(ctx, from, to, dir, entries) })
+	}
+	return group.Wait()
+}
+
+// copyEntries opens their folder once, since a Root goes through each part of a path at every call.
+func copyEntries(ctx context.Context, from, to *os.Root, dir string, entries []fs.DirEntry) error {
+	source, err := from.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	target, err := to.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+	for _, entry := range entries {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		if err := copyEntry(source, target, entry.Name(), entry.Type()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // copyEntry copies a file, a link or an empty folder. It passes over sockets, pipes and devices.
@@ -86,7 +126,7 @@ func copyFile(from, to *os.Root, name string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, source)
+	_, err = io.Copy(target, io.LimitReader(source, info.Size())) // the limit keeps the buffer as small as the file
 	return errors.Join(err, target.Chmod(info.Mode().Perm()), target.Close(), to.Chtimes(name, info.ModTime(), info.ModTime()))
 }
 
