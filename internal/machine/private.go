@@ -18,12 +18,27 @@ var credentialPaths = []string{
 	"RUNNER_TEMP", "GITHUB_WORKSPACE", "CI_PROJECT_DIR",
 }
 
-// PrivatePaths returns what no sandbox may show. That is the whole home folder,
-// since no list of the places where programs keep their logins is ever complete.
+// systemSecrets are the patterns of where a system keeps its keys, its services'
+// sockets, such as Docker's, and its other users' files. A CI job often runs as root.
+var systemSecrets = []string{
+	"/run", "/var/run/secrets", "/root", "/home/*",
+	"/etc/shadow*", "/etc/gshadow*", "/etc/ssh", "/etc/ssl/private", "/etc/pki/tls/private",
+	"/etc/gitlab-runner", "/etc/kubernetes", "/etc/rancher",
+	"/var/lib/cloud", "/var/lib/waagent", "/var/lib/docker", "/var/lib/kubelet",
+}
+
+// PrivatePaths returns what no sandbox may show: the user's paths and the system's secrets.
 func (e Env) PrivatePaths() []string {
+	system := slices.DeleteFunc(Glob(systemSecrets), func(path string) bool { return path == "/home/linuxbrew" })
+	return Existing(append(e.UserPaths(), Resolved(system)...))
+}
+
+// UserPaths returns the user's and the CI job's private paths. They include the whole home
+// folder, since no list of the places where programs keep their logins is ever complete.
+func (e Env) UserPaths() []string {
 	paths := []string{
 		e.Home(), filepath.Join(e.Home(), ".claude"), accountHome(), fmt.Sprintf("/tmp/claude-%d", os.Getuid()),
-		"/run/secrets", "/var/run/secrets", "/usr/etc/npmrc", "/usr/local/etc/npmrc",
+		"/usr/etc/npmrc", "/usr/local/etc/npmrc",
 	}
 	for _, list := range e.Only(credentialPaths) {
 		paths = append(paths, filepath.SplitList(list)...)
@@ -35,6 +50,16 @@ func (e Env) PrivatePaths() []string {
 		paths = append(paths, under(dir, "credentials.toml", "credentials")...)
 	}
 	return Existing(paths)
+}
+
+// Glob returns the paths that match one of the patterns.
+func Glob(patterns []string) []string {
+	var paths []string
+	for _, pattern := range patterns {
+		found, _ := filepath.Glob(pattern) // only a malformed pattern is an error
+		paths = append(paths, found...)
+	}
+	return paths
 }
 
 // Existing returns the absolute paths that exist, in order and once each. It

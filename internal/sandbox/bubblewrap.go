@@ -126,7 +126,7 @@ func launch(ctx context.Context, cmd *exec.Cmd) (int, []net.Listener, error) {
 	var info struct {
 		PID int `json:"child-pid"`
 	}
-	if json.NewDecoder(infoReader).Decode(&info) != nil {
+	if err := json.NewDecoder(infoReader).Decode(&info); err != nil {
 		return 0, nil, errNotStarted
 	}
 	listeners, err := receiveListeners(ready)

@@ -99,7 +99,7 @@ func (p *Project) checkPlain(ctx context.Context, check Check, j job) (Result, e
 		return Result{}, err
 	}
 	for _, dir := range append(machine.Resolved([]string{temp}), temp) {
-		j.aliases = append(j.aliases, [2]string{filepath.Join(dir, "checkout"), "/checkout"}, [2]string{dir, "/tmp"})
+		j.aliases = append(j.aliases, alias{filepath.Join(dir, "checkout"), "/checkout"}, alias{dir, "/tmp"})
 	}
 	return j.runPlain(ctx)
 }

@@ -83,21 +83,21 @@ func (p *Project) checkEnv(temp, buildCache string) machine.Env {
 }
 
 // aliases returns the stable names that output shows for the machine's paths.
-func (p *Project) aliases() [][2]string {
-	aliases := [][2]string{{p.checkout.Name(), "/checkout"}, {p.cache.Name(), "/cache"}, {p.private, "/tmp"}}
+func (p *Project) aliases() []alias {
+	aliases := []alias{{p.checkout.Name(), "/checkout"}, {p.cache.Name(), "/cache"}, {p.private, "/tmp"}}
 	homes := machine.Existing([]string{p.host.Home()})
 	for _, home := range slices.Concat(homes, machine.Resolved(homes)) {
-		aliases = append(aliases, [2]string{home, "~"})
+		aliases = append(aliases, alias{home, "~"})
 	}
-	for _, path := range slices.Concat(p.host.PrivatePaths(), p.hidden) {
+	for _, path := range slices.Concat(p.host.UserPaths(), p.hidden) {
 		if !machine.Within(p.checkout.Name(), path) {
-			aliases = append(aliases, [2]string{path, "/hidden"})
+			aliases = append(aliases, alias{path, "/hidden"})
 		}
 	}
 	// The folders above the checkout and the cache are named after the run.
 	for _, path := range []string{p.checkout.Name(), p.cache.Name()} {
 		for dir := filepath.Dir(path); strings.Count(dir, "/") > 1; dir = filepath.Dir(dir) {
-			aliases = append(aliases, [2]string{dir, "/hidden"})
+			aliases = append(aliases, alias{dir, "/hidden"})
 		}
 	}
 	return aliases

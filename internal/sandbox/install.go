@@ -58,19 +58,20 @@ func (p *Project) runSteps(ctx context.Context, steps []step) error {
 	gate := newProxy(p.host, p.host.Endpoints(p.mirrors.addresses()...))
 	deadline := time.Now().Add(p.limits.Setup)
 	for _, s := range steps {
-		result := Result{Stopped: fmt.Sprint("the time for fetching, ", p.limits.Setup, ", was used up")}
-		if left := time.Until(deadline); left > 0 {
-			j := p.newJob("set -e\ncd \"./$STEP_FOLDER\"\n"+s.script, left.Round(time.Second))
-			var err error
-			if p.bwrap == "" {
-				result, err = p.fetchPlain(ctx, j, s.dir)
-			} else {
-				j.view = shown.clone()
-				result, err = p.fetchConfined(ctx, j, s.dir, gate)
-			}
-			if err != nil {
-				return err
-			}
+		j := p.newJob("set -e\ncd \"./$STEP_FOLDER\"\n"+s.script, time.Until(deadline).Round(time.Second))
+		j.view = shown.clone()
+		var result Result
+		var err error
+		switch {
+		case j.timeout <= 0:
+			result.Stopped = fmt.Sprint("the time for fetching, ", p.limits.Setup, ", was used up")
+		case p.bwrap == "":
+			result, err = p.fetchPlain(ctx, j, s.dir)
+		default:
+			result, err = p.fetchConfined(ctx, j, s.dir, gate)
+		}
+		if err != nil {
+			return err
 		}
 		p.Notes = append(p.Notes, p.note(s, result))
 	}
@@ -94,7 +95,7 @@ func (p *Project) fetchConfined(ctx context.Context, j job, folder string, gate 
 	j.network = newNetwork(ctx, gate)
 	defer j.network.close()
 	j.env = p.setupEnv("/tmp", folder)
-	j.network.direct(j.env)
+	useProxy(j.env)
 	j.fill = func(root string) error { return os.MkdirAll(root+j.env["HOME"], 0o700) }
 	return j.runConfined(ctx, p.bwrap)
 }

@@ -28,8 +28,7 @@ type job struct {
 	env         machine.Env
 	timeout     time.Duration
 	limits      Limits
-	// aliases are pairs of a path of the machine and what the output shows in its place.
-	aliases [][2]string
+	aliases     []alias
 
 	// The rest is for a confined job.
 	view view

@@ -38,8 +38,8 @@ type network struct {
 }
 
 func newNetwork(ctx context.Context, p *proxy) *network {
-	n := &network{proxy: p, forwarded: map[netip.AddrPort]machine.Endpoint{}}
-	n.ctx, n.close = context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	n := &network{ctx: ctx, close: cancel, proxy: p, forwarded: map[netip.AddrPort]machine.Endpoint{}}
 	for _, endpoint := range p.admitted {
 		if inside, ok := addressInside(endpoint); ok {
 			n.forwarded[inside] = endpoint
@@ -51,7 +51,8 @@ func newNetwork(ctx context.Context, p *proxy) *network {
 // addressInside returns where the sandbox finds an endpoint of the machine's loopback.
 // That is the same address, unless the port is one that only a privileged program can open.
 func addressInside(endpoint machine.Endpoint) (inside netip.AddrPort, isLoopback bool) {
-	const firstFreePort, movedBy = 1024, 61000
+	const firstFreePort = 1024
+	const movedBy = 61000 // to beyond the ports that Linux picks by itself
 	if endpoint.Host == "localhost" {
 		endpoint.Host = "127.0.0.1"
 	}
@@ -105,8 +106,8 @@ func (n *network) forward(listener net.Listener, to machine.Endpoint) {
 // urlStart matches the scheme, the host and any port of a URL.
 var urlStart = regexp.MustCompile(`https?://[^/,| ]+`)
 
-// direct adds to a fetch's environment what has each tool use the network.
-func (n *network) direct(e machine.Env) {
+// useProxy points each tool at the proxy. No address is exempt, so that a refusal says why.
+func useProxy(e machine.Env) {
 	for _, name := range []string{
 		"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy",
 		"npm_config_proxy", "npm_config_https_proxy", "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",

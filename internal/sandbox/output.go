@@ -14,9 +14,12 @@ const (
 	keptEnd   = 12 << 10
 )
 
+// An alias is a path of the machine, and what the output shows in its place.
+type alias struct{ path, shown string }
+
 // output keeps the start and the end of what a command prints.
 type output struct {
-	aliases    [][2]string
+	aliases    []alias
 	start, end []byte
 	total      atomic.Int64
 }
@@ -40,7 +43,7 @@ func (o *output) String() string {
 	// A cut through a path leaves a part of it that no alias matches.
 	margin := 0
 	for _, alias := range o.aliases {
-		margin = max(margin, len(alias[0]))
+		margin = max(margin, len(alias.path))
 	}
 	start := o.clean(string(o.start))
 	end := o.clean(string(o.end))
@@ -54,13 +57,13 @@ var controls = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7
 func (o *output) clean(text string) string {
 	text = controls.ReplaceAllString(strings.ToValidUTF8(text, "\uFFFD"), "")
 	aliases := slices.Clone(o.aliases)
-	slices.SortStableFunc(aliases, func(a, b [2]string) int { return len(b[0]) - len(a[0]) })
+	slices.SortStableFunc(aliases, func(a, b alias) int { return len(b.path) - len(a.path) })
 	for _, alias := range aliases {
 		// A short path such as /root also occurs within others, as in /checkout/cmd/root.go.
-		if strings.Count(alias[0], "/") == 1 {
-			text = regexp.MustCompile(`(^|[^\w.~-])`+regexp.QuoteMeta(alias[0])+`\b`).ReplaceAllString(text, "${1}"+alias[1])
+		if strings.Count(alias.path, "/") == 1 {
+			text = regexp.MustCompile(`(^|[^\w.~-])`+regexp.QuoteMeta(alias.path)+`\b`).ReplaceAllString(text, "${1}"+alias.shown)
 		} else {
-			text = strings.ReplaceAll(text, alias[0], alias[1])
+			text = strings.ReplaceAll(text, alias.path, alias.shown)
 		}
 	}
 	return text

@@ -63,15 +63,15 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	target := &url.URL{Scheme: cmp.Or(r.URL.Scheme, "https"), Host: r.URL.Host}
-	dial, upstream, err := p.route(r.Context(), target)
+	dialer, upstream, err := p.route(r.Context(), target)
 	switch {
 	case err != nil:
 		p.fail(w, r, err)
 	case r.Method == http.MethodConnect:
-		p.tunnel(w, r, dial, upstream)
+		p.tunnel(w, r, dialer, upstream)
 	default:
 		// No connection is kept, since each was judged for one request.
-		transport := &http.Transport{DialContext: dial.DialContext, Proxy: http.ProxyURL(upstream), DisableKeepAlives: true, DisableCompression: true}
+		transport := &http.Transport{DialContext: dialer.DialContext, Proxy: http.ProxyURL(upstream), DisableKeepAlives: true, DisableCompression: true}
 		forward := httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, ErrorHandler: p.fail, ErrorLog: quiet}
 		forward.ServeHTTP(w, r)
 	}

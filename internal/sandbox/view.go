@@ -44,11 +44,7 @@ type pin struct {
 
 // newView shows the system without the private paths, and then the tools.
 func newView(tools, private []string, blank string, limits Limits) view {
-	var system []string
-	for _, pattern := range systemPaths {
-		found, _ := filepath.Glob(pattern)
-		system = append(system, found...)
-	}
+	system := machine.Glob(systemPaths)
 	v := view{args: []string{"--proc", "/proc", "--dev", "/dev"}, sealed: []string{"/dev", "/"}, blank: blank}
 	v.addScratch("/tmp", limits.Disk)
 	v.addScratch("/dev/shm", limits.Disk)
@@ -69,7 +65,7 @@ func newView(tools, private []string, blank string, limits Limits) view {
 }
 
 func (v view) clone() view {
-	return view{slices.Clone(v.args), slices.Clone(v.sealed), slices.Clone(v.scratch), slices.Clone(v.pinned), v.blank}
+	return view{args: slices.Clone(v.args), sealed: slices.Clone(v.sealed), scratch: slices.Clone(v.scratch), pinned: slices.Clone(v.pinned), blank: v.blank}
 }
 
 // addReadOnly mounts the outermost of the sorted paths, and returns them after shown.
