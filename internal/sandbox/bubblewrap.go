@@ -30,7 +30,7 @@ var isolation = []string{
 // threads is -u in bash and -p in dash, and binds every user but root.
 const starter = `ulimit -c 0; ulimit -f %[1]d; ulimit -u %[2]d 2>/dev/null || ulimit -p %[2]d
 echo 1000 >/proc/self/oom_score_adj
-%[3]s >&4 && read -r _ && exec "$(command -pv nice)" -n 10 "$@" </dev/null 4>&-`
+%[3]s >&4 && read -r _ && exec "$(command -pv nice)" -n 10 "$@" </dev/null 4>&- 5>&-`
 
 // runConfined runs the job in bubblewrap. No process of it is left afterwards.
 func (j job) runConfined(ctx context.Context, bwrap string) (Result, error) {
@@ -77,6 +77,14 @@ func (j job) bubblewrap(bwrap string) []string {
 
 // start brings the sandbox to where its command waits for a line of input.
 func (j job) start(ctx context.Context, cmd *exec.Cmd) (*watcher, error) {
+	if j.network != nil {
+		self, err := os.Open("/proc/self/exe")
+		if err != nil {
+			return nil, err
+		}
+		defer self.Close()
+		cmd.ExtraFiles = []*os.File{self}
+	}
 	pid, listeners, err := launch(ctx, cmd)
 	if err != nil {
 		return nil, err
@@ -113,7 +121,7 @@ func launch(ctx context.Context, cmd *exec.Cmd) (int, []net.Listener, error) {
 		return 0, nil, err
 	}
 	defer ready.Close()
-	cmd.ExtraFiles = []*os.File{infoWriter, readyInside}
+	cmd.ExtraFiles = append([]*os.File{infoWriter, readyInside}, cmd.ExtraFiles...)
 	err = cmd.Start()
 	infoWriter.Close()
 	readyInside.Close()

@@ -83,12 +83,7 @@ func (p *Project) runSteps(ctx context.Context, steps []step) error {
 }
 
 func (p *Project) fetchConfined(ctx context.Context, j job, folder string, gate *proxy) (Result, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return Result{}, err
-	}
-	j.view.args = append(j.view.args, "--ro-bind", self, listenProgram)
-	err = errors.Join(j.view.addFolder("--bind", p.checkout, ".", p.hidden), j.view.addFolder("--bind", p.cache, ".", p.hidden))
+	err := errors.Join(j.view.addFolder("--bind", p.checkout, ".", p.hidden), j.view.addFolder("--bind", p.cache, ".", p.hidden))
 	if err != nil {
 		return Result{}, err
 	}

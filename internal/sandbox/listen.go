@@ -8,16 +8,16 @@ import (
 	"syscall"
 )
 
-// listenProgram is where a fetch's sandbox shows tatara's own binary. Started under that name, it opens
+// listenProgram starts tatara's own binary, which a fetch's sandbox inherits as descriptor 5. It opens
 // ports in the sandbox's network, hands them to the tatara outside over a Unix socket, and ends.
-const listenProgram = "/run/tatara-listen"
+const listenProgram = "/proc/self/fd/5 --listen-in-sandbox"
 
 // This is not in main, so that it holds for each binary that can call Prepare.
 func init() {
-	if len(os.Args) == 0 || os.Args[0] != listenProgram {
+	if len(os.Args) < 2 || os.Args[0]+" "+os.Args[1] != listenProgram {
 		return
 	}
-	if err := sendListeners(syscall.Stdout, os.Args[1:]); err != nil {
+	if err := sendListeners(syscall.Stdout, os.Args[2:]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

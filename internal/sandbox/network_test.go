@@ -180,3 +180,9 @@ func TestNoConnectionOutlivesTheFetch(t *testing.T) {
 		t.Errorf("%d requests arrived", len(arrived))
 	}
 }
+
+func TestTheFetchInheritsNeitherTataraNorItsSocket(t *testing.T) {
+	output, _ := setUp(t).fetch("ls -l /proc/[0-9]*/fd")
+	wantText(t, output, "/dev/null")
+	wantNoText(t, output, "socket:", "sandbox.test")
+}
