@@ -15,7 +15,7 @@ import (
 )
 
 func checkForges(ctx context.Context, env *pipeline.Env) []report.Check {
-	project, err := env.Survey(ctx)
+	project, err := env.Checkup(ctx)
 	kinds := env.Config.Forges()
 	accounts := make([][]report.Check, len(kinds))
 	var group sync.WaitGroup

@@ -106,6 +106,9 @@ const (
 	Glance
 	// Marked is the issues, open or closed, that carry the ProposalLabel or that the Bot wrote.
 	Marked
+	// Checkup is the CI of the default branch, and the open issues that carry the ProposalLabel
+	// or that the Bot wrote. Like Whole, it reports a repository that has too many open issues.
+	Checkup
 	// FactsOnly is the Repo alone.
 	FactsOnly
 )
