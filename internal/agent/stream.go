@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"tatara/internal/markdown"
 )
 
 // A record is one line of claude's stream-json output. Its type and subtype
@@ -163,7 +165,7 @@ func (b block) detail(dir string) string {
 		in.Repo += fmt.Sprintf("#%d", in.Number)
 	}
 	detail := cmp.Or(in.Title, in.PRTitle, in.Description, in.Command, in.File, in.Pattern, in.Query, in.URL, in.Skill, in.Reason, in.Repo)
-	return brief(strings.ReplaceAll(detail, dir+"/", ""), longestDetail)
+	return markdown.Brief(strings.ReplaceAll(detail, dir+"/", ""), longestDetail)
 }
 
 // parseRecord reports false for the warnings that share the terminal. It takes
@@ -185,7 +187,4 @@ const (
 	longestMessage = 400
 )
 
-// brief returns text as one plain line of at most width cells.
-func brief(text string, width int) string {
-	return ansi.Truncate(strings.Join(strings.Fields(ansi.Strip(text)), " "), width, "…")
-}
+func brief(text string, chars int) string { return markdown.Brief(text, chars) }

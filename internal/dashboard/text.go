@@ -17,7 +17,7 @@ import (
 // link shows text from a forge. Its address leads to the page without counting as a reference to it.
 func link(text, address string) string {
 	const titleChars = 90
-	shown := markdown.Escape(markdown.Truncate(markdown.Line(text), titleChars))
+	shown := markdown.Escape(markdown.Brief(text, titleChars))
 	target, err := url.Parse(address)
 	if err != nil || target.Scheme != "https" && target.Scheme != "http" {
 		return quote(text)
@@ -33,7 +33,7 @@ func link(text, address string) string {
 // quote shows an error or a name from anywhere. It is not for a table's cell.
 func quote(text string) string {
 	const quoteChars = 200
-	return markdown.Code(markdown.Truncate(markdown.Line(text), quoteChars))
+	return markdown.Code(markdown.Brief(text, quoteChars))
 }
 
 // reference shows the name of a repository or an issue, which holds no pipe.
@@ -46,12 +46,7 @@ func dollars(usd float64) string { return prose(fmt.Sprintf("$%.2f", usd)) }
 
 func date(t time.Time) string { return t.UTC().Format("Jan\u00a02") }
 
-func counted(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
+func counted(n int, one, many string) string { return markdown.Count(n, one, many) }
 
 func changeName(item standing.Item) string {
 	if item.Repo.Repo.Kind == forge.GitLab {

@@ -15,8 +15,9 @@ var (
 	taskBox    = pattern(`^\[[ xX]\]`)
 	inlineLink = pattern(`!?\[([^\[\]]*)\]\([^()\s]*\)`)
 	boldText   = pattern(`\*\*+([^*]+)\*\*+`)
-	// CI systems each have their own spelling, such as [skip ci], [ci_skip] and [no actions].
-	skipRequest = pattern(`(?i)\[([^\[\]]*(?:skip|no[ _-](?:ci|actions))[^\[\]]*)\]`)
+	// skipRequest matches the forges' spellings, such as [skip ci], [ci_skip] and [no ci], and
+	// those that name another CI system, such as [skip travis].
+	skipRequest = pattern(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip|skip [\w ]+|[\w ]+ skip)\]`)
 	// Some readers of trailers look at the start of any line, and some anywhere.
 	trailerKey = pattern(`(?im)(?:^[\w-]+|-by|skip-checks|breaking[ -]change) *:+(?://)?`)
 )
@@ -26,10 +27,13 @@ var (
 func CommitBody(text string) string {
 	prose := inlineLink().ReplaceAllString(openingProse(text), "$1")
 	prose = boldText().ReplaceAllString(prose, "$1")
-	prose = skipRequest().ReplaceAllString(Line(prose), "($1)")
+	prose = WithoutSkipCI(Line(prose))
 	wrapped := wrap(InertPlain(Truncate(prose, commitBodyLength)))
 	return trailerKey().ReplaceAllStringFunc(wrapped, breakTrailer)
 }
+
+// WithoutSkipCI disables what in a commit message would keep CI from testing the commit.
+func WithoutSkipCI(message string) string { return skipRequest().ReplaceAllString(message, "($1)") }
 
 // breakTrailer puts a dash for a key's colon, but not for that of an address.
 func breakTrailer(key string) string {

@@ -27,6 +27,18 @@ func TestCommitBodyIsTheOpeningProse(t *testing.T) {
 	}
 }
 
+func TestWithoutSkipCI(t *testing.T) {
+	for _, request := range []string{"skip ci", "CI SKIP", "no ci", "skip actions", "actions skip", "ci_skip", "skip-ci", "skip travis"} {
+		if got := markdown.WithoutSkipCI("Retry [" + request + "]"); got != "Retry ("+request+")" {
+			t.Errorf("[%s] became %q", request, got)
+		}
+	}
+	const code = "Count rows[skip], seen[skipped] and opts[skip_count]"
+	if got := markdown.WithoutSkipCI(code); got != code {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestCommitBodyIsInert(t *testing.T) {
 	active := regexp.MustCompile(`(?im)\[(skip ci|ci skip|no ci)\]|^[\w-]+:\s|-by:\s|skip-checks:\s|(^|\s)@\w|^#`)
 	pieces := rapid.SampledFrom([]string{

@@ -88,7 +88,9 @@ func (p *page) cutProse(hidden *cuts, block ast.Node) {
 	}
 	prose := p.withoutCode(block)
 	for _, match := range formula().FindAllStringSubmatchIndex(prose, -1) {
-		start, end := max(match[2], match[4]), max(match[3], match[5])
+		// Of the two groups, the one that didn't match is at -1.
+		start := max(match[2], match[4])
+		end := max(match[3], match[5])
 		// A dollar sign before a digit starts a price.
 		if match[2] >= 0 || !isDigit(at(prose, match[1])) {
 			hidden.dropMatches(hiddenInTeX(), prose[start:end], whole.start+start)

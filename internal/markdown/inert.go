@@ -8,9 +8,12 @@ package markdown
 
 import "strings"
 
-// Joiner is U+2060 WORD JOINER. It has no width, and it breaks up any syntax that it sits in, in
+// The joiner is U+2060 WORD JOINER. It has no width, and it breaks up any syntax that it sits in, in
 // prose and code alike, whichever parser reads it.
-const Joiner = "\u2060"
+const (
+	JoinerRune = '\u2060'
+	Joiner     = string(JoinerRune)
+)
 
 // GitLab would take such a text, up to some later rule of tatara's, for front matter.
 var opensFrontMatter = pattern(`\A(?:.*coding:.*\n)?\s*(?:---|\+\+\+|;;;)`)

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -18,6 +19,17 @@ func Line(text string) string {
 // Lines is Line for text of many lines. It keeps newlines, tabs and indentation.
 func Lines(text string) string {
 	return breakRunnerCommands(printable(text))
+}
+
+// Brief returns text as a Line of at most n characters.
+func Brief(text string, n int) string { return Truncate(Line(text), n) }
+
+// Count returns a number with its noun, as in "1 day" and "2 days".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
 }
 
 // Snippet returns the first n visible characters of a body as a Line. When it cuts the body, an
@@ -41,12 +53,13 @@ func Truncate(text string, n int) string {
 	if n <= 0 {
 		return ""
 	}
-	count, last := 0, 0
+	var count, last int
 	for i := range text {
 		if count == n {
 			return strings.TrimRight(text[:last], " ") + ellipsis
 		}
-		count, last = count+1, i
+		count++
+		last = i
 	}
 	return text
 }
@@ -76,7 +89,8 @@ func breakRunnerCommands(text string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(text))
-	colons, hashes, atStart := 0, 0, true
+	var colons, hashes int
+	atStart := true
 	for i, r := range text {
 		if r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn, unicode.Me) {
 			out.WriteRune(r)
@@ -99,6 +113,7 @@ func namesCommand(rest string) bool {
 	return strings.Contains(line, ":")
 }
 
+// countIf lengthens a run by one while its condition holds, and else ends it.
 func countIf(condition bool, count int) int {
 	if condition {
 		return count + 1

@@ -58,7 +58,8 @@ type outliner struct {
 }
 
 func (o *outliner) addBlock(block ast.Node, lists int, quoted bool) {
-	kind, level := ProseLine, lists
+	kind := ProseLine
+	level := lists
 	segments := block.Lines().Sliced(0, block.Lines().Len())
 	switch block := block.(type) {
 	case *ast.List:

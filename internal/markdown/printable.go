@@ -21,8 +21,8 @@ func printable(text string) string {
 		r, size := utf8.DecodeRuneInString(text)
 		if r == ansi.ESC {
 			size = escapeLength(text)
-		} else if r = printableRune(r); r != dropped {
-			out.WriteRune(r)
+		} else if shown := printableRune(r); shown != dropped {
+			out.WriteRune(shown)
 		}
 		text = text[size:]
 	}
@@ -75,7 +75,7 @@ func withoutInvisible(text string) string {
 		r, size := runeAt(text)
 		shapes := strings.ContainsRune("\u200C\u200D\uFE0E\uFE0F", r) &&
 			(previous >= utf8.RuneSelf && !isInvisible(previous) || previous == '\uFE0F' && r == '\u200D')
-		if !isInvisible(r) || shapes || r == '\u2060' {
+		if !isInvisible(r) || shapes || r == JoinerRune {
 			out.WriteString(text[:size])
 			previous = r
 		}

@@ -194,7 +194,7 @@ func (s *htmlStream) hidden() (hidden cuts, leftOpen bool) {
 	var open []string // a hiding element, and those inside it
 	start := 0
 	// An element that is the first tag in a Markdown block, with no tag inside it, ends with that block.
-	atBlockStart, endsWithBlock := false, false
+	var atBlockStart, endsWithBlock bool
 	for token := range s.tokens {
 		switch {
 		case token.unfinished:

@@ -43,7 +43,7 @@ func runOf(c byte, text string) int {
 }
 
 func longestRun(c byte, text string) int {
-	longest, run := 0, 0
+	var longest, run int
 	for _, b := range []byte(text) {
 		run = countIf(b == c, run)
 		longest = max(longest, run)
@@ -84,7 +84,8 @@ func entityAt(text string) (decoded string, length int) {
 	if at(text, end) != ';' {
 		return "", 0
 	}
-	if decoded = html.UnescapeString(text[:end+1]); decoded == text[:end+1] {
+	decoded = html.UnescapeString(text[:end+1])
+	if decoded == text[:end+1] {
 		return "", 0
 	}
 	return decoded, end + 1

@@ -20,7 +20,8 @@ func granted(a survey.Assignment, label string) (at time.Time, ok bool) {
 	}
 	for _, labelling := range a.History.Labellings {
 		if strings.EqualFold(labelling.Label, label) {
-			at, ok = labelling.At, a.Writers[labelling.Actor]
+			at = labelling.At
+			ok = a.Writers[labelling.Actor]
 		}
 	}
 	return at, ok

@@ -52,7 +52,8 @@ func (d *Draft) Comment(ctx context.Context, c Comment) error {
 	if err := checkRendered(w); err != nil {
 		return err
 	}
-	d.plan.Comments, d.writes = append(d.plan.Comments, c), append(d.writes, w)
+	d.plan.Comments = append(d.plan.Comments, c)
+	d.writes = append(d.writes, w)
 	return nil
 }
 

@@ -69,15 +69,28 @@ func (d *Draft) Search(query string) []Match {
 	return c.matches(c.index.Search(query, searchResults))
 }
 
-// Nearest ranks the open issues, the past proposals and more against a proposal, each once, and
-// returns the best n. Issues that share no word fill what room is left, since the same idea can be
-// put in other words.
-func (d *Draft) Nearest(title, body string, more []survey.Issue, n int) []Match {
-	c := d.corpus()
-	if issues := eachOnce(slices.Concat(c.issues, more)); len(issues) != len(c.issues) {
-		c = corpusOf(issues)
+// Neighbours are the issues that a proposal could repeat.
+type Neighbours struct{ corpus *corpus }
+
+// Neighbours indexes the open issues, the past proposals and more, each once.
+func (d *Draft) Neighbours(more []survey.Issue) Neighbours {
+	known := d.corpus()
+	issues := eachOnce(slices.Concat(known.issues, more))
+	if len(issues) == len(known.issues) {
+		return Neighbours{known}
 	}
-	return c.matches(c.index.Nearest(similar.Doc{Title: title, Body: ownText(body)}, n))
+	return Neighbours{corpusOf(issues)}
+}
+
+// Nearest ranks the neighbours against a proposal, and returns the best n. Issues that share no
+// word fill what room is left, since the same idea can be put in other words.
+func (all Neighbours) Nearest(title, body string, n int) []Match {
+	return all.corpus.matches(all.corpus.index.Nearest(similar.Doc{Title: title, Body: ownText(body)}, n))
+}
+
+// Nearest is Neighbours.Nearest for one proposal.
+func (d *Draft) Nearest(title, body string, more []survey.Issue, n int) []Match {
+	return d.Neighbours(more).Nearest(title, body, n)
 }
 
 func eachOnce(issues []survey.Issue) []survey.Issue {

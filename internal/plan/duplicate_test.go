@@ -120,7 +120,7 @@ func TestWhatIsNoCopyPassesWithItsOriginalInView(t *testing.T) {
 		p := idea("api", saying(title, "It happened again today."))
 		p.DistinctFrom = []Ref{"api#2"}
 		expect(t, title, d.Propose(t.Context(), p), "")
-		if nearest := d.Nearest(p.Title, p.Body, nil, 30); len(nearest) != 30 || nearest[0].Number != original {
+		if nearest := d.Neighbours(nil).Nearest(p.Title, p.Body, 30); len(nearest) != 30 || nearest[0].Number != original {
 			t.Errorf("%q: the nearest are %v, want #%d first", title, nearest, original)
 		}
 	}
@@ -133,7 +133,7 @@ func TestNearestRanksLatelyClosedIssuesEachOnce(t *testing.T) {
 	fetchedAgain := w.api.Closed[0]
 	closed := survey.Issue{Repo: w.dns, Issue: &forge.Issue{Number: 1, Title: retryTitle, Body: retryBody}}
 	d := w.draft(Brainstorm)
-	nearest := d.Nearest(retryTitle, retryBody, []survey.Issue{{Repo: w.api, Issue: &fetchedAgain}, closed, closed}, 30)
+	nearest := d.Neighbours([]survey.Issue{{Repo: w.api, Issue: &fetchedAgain}, closed, closed}).Nearest(retryTitle, retryBody, 30)
 	var refs []string
 	for _, match := range nearest {
 		refs = append(refs, match.Ref())

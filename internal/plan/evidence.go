@@ -85,14 +85,16 @@ func parseLocation(text string) (location, error) {
 	if match := lineSuffix.FindStringSubmatch(text); match != nil {
 		at.path = match[1]
 		at.first, _ = strconv.Atoi(match[2])
-		if at.last = at.first; match[3] != "" {
+		at.last = at.first
+		if match[3] != "" {
 			at.last, _ = strconv.Atoi(match[3])
 		}
 		if at.first < 1 || at.last < at.first {
 			return at, errors.New("lines count from 1, and a range goes upwards")
 		}
 	}
-	if at.path = path.Clean(at.path); !fs.ValidPath(at.path) || at.path == "." {
+	at.path = path.Clean(at.path)
+	if !fs.ValidPath(at.path) || at.path == "." {
 		return at, errors.New("give a path from the repository's root, such as src/upload.go:42, or repo#N")
 	}
 	return at, nil
@@ -123,12 +125,14 @@ func (d *Draft) lookUpFile(ctx context.Context, a admittedProposal, text string)
 }
 
 func permalink(repo *survey.Repo, commit string, at location, dir bool) evidence {
-	page, rangeSign := "/blob/", "-L"
+	page := "/blob/"
+	rangeSign := "-L"
 	if dir {
 		page = "/tree/"
 	}
 	if repo.Repo.Kind == forge.GitLab {
-		page, rangeSign = "/-"+page, "-"
+		page = "/-" + page
+		rangeSign = "-"
 	}
 	segments := strings.Split(at.path, "/")
 	for i, segment := range segments {

@@ -87,5 +87,5 @@ func (o optionLine) marked() bool { return o.mark == ticked || o.mark == unclear
 
 // fault returns an error that names the line.
 func (o optionLine) fault(problem string, args ...any) error {
-	return fmt.Errorf("line %d of the description (%q) %s", o.Number, markdown.Truncate(markdown.Line(o.Text), 80), fmt.Sprintf(problem, args...))
+	return fmt.Errorf("line %d of the description (%q) %s", o.Number, markdown.Brief(o.Text, 80), fmt.Sprintf(problem, args...))
 }

@@ -74,7 +74,7 @@ func (d *Draft) admitStep(ctx context.Context, r Response, own Own) ([]Write, er
 	if w.Paths, err = d.checkReach(ctx, own.repo, staged.Files, func() (bool, error) { return d.MayChangeCI(ctx, *own.pull) }); err != nil {
 		return nil, err
 	}
-	w.Title = skipsCI.ReplaceAllString(markdown.InertPlain(step.Title), "($1)")
+	w.Title = markdown.WithoutSkipCI(markdown.InertPlain(step.Title))
 	w.Body = step.Body
 	w.Branch = own.pull.Branch
 	w.Tree = staged.Tree

@@ -40,7 +40,8 @@ func NewIndex(docs []Doc) *Index {
 		ix.postings.add(int32(i), p)
 	}
 	for _, t := range ix.postings.terms() {
-		list, rarity := ix.postings[t], ix.rarity(t)
+		list := ix.postings[t]
+		rarity := ix.rarity(t)
 		*list = slices.Clone(*list) // frees what append reserved
 		for _, entry := range *list {
 			weight := entry.weight(t) * rarity

@@ -7,15 +7,17 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"tatara/internal/markdown"
 )
 
 // Wording returns what is left of a text without its letter case, its spacing, its end punctuation
 // and its invisible marks. Two texts are the same when their wordings are equal.
 func Wording(text string) string {
-	text = cases.Fold().String(norm.NFC.String(strings.ReplaceAll(text, wordJoiner, "")))
+	text = cases.Fold().String(norm.NFC.String(strings.ReplaceAll(text, markdown.Joiner, "")))
 	var out strings.Builder
 	out.Grow(len(text))
-	afterWord, afterSpace := false, false
+	var afterWord, afterSpace bool
 	for _, r := range withoutEndPunctuation(text) {
 		if unicode.IsSpace(r) {
 			afterSpace = true
@@ -32,9 +34,6 @@ func Wording(text string) string {
 	}
 	return out.String()
 }
-
-// wordJoiner is the invisible mark that tatara puts into words to make them inert.
-const wordJoiner = "\u2060"
 
 // withoutEndPunctuation keeps punctuation that stands alone, since that is the subject, as in "Reject ..".
 func withoutEndPunctuation(text string) string {

@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"tatara/internal/markdown"
 )
 
 // A lexicon turns text into terms. It remembers each word, since stemming is the costly step.
@@ -63,7 +65,7 @@ func continuesWord(text string, i int, r rune) bool {
 	switch r {
 	case '.':
 		return unicode.IsDigit(rune(text[i-1])) && unicode.IsDigit(next)
-	case '_', '\u2060': // tatara puts the word joiner into words to make them inert
+	case '_', markdown.JoinerRune: // tatara puts the word joiner into words to make them inert
 		return isWordRune(next)
 	case '\'', '’':
 		return next == 't' && text[i-1] == 'n'
@@ -82,7 +84,8 @@ func termsOf(word string) []term {
 		word = "not"
 	}
 	var terms []term
-	parts, unspaced := 0, false
+	parts := 0
+	unspaced := false
 	for part := range partsOf(word) {
 		parts++
 		if letters := []rune(part); isUnspaced(letters[0]) {
@@ -105,7 +108,7 @@ func folded(word string) string {
 	}
 	isLatin := false
 	return norm.NFC.String(strings.Map(func(r rune) rune {
-		if r == '\u2060' || isLatin && unicode.Is(unicode.Mn, r) {
+		if r == markdown.JoinerRune || isLatin && unicode.Is(unicode.Mn, r) {
 			return -1
 		}
 		isLatin = r < utf8.RuneSelf
@@ -117,7 +120,8 @@ func folded(word string) string {
 func partsOf(word string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for piece := range strings.SplitSeq(word, "_") {
-			letters, start := []rune(piece), 0
+			letters := []rune(piece)
+			start := 0
 			for i := 1; i <= len(letters); i++ {
 				if i < len(letters) && !startsPart(letters, i) {
 					continue
@@ -132,7 +136,9 @@ func partsOf(word string) iter.Seq[string] {
 }
 
 func startsPart(letters []rune, i int) bool {
-	before, r, rest := letters[i-1], letters[i], letters[i+1:]
+	before := letters[i-1]
+	r := letters[i]
+	rest := letters[i+1:]
 	switch {
 	case isUnspaced(before) != isUnspaced(r):
 		return true

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"tatara/internal/fault"
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 )
 
 // outcome is what a failure says about whether the forge acted.
@@ -104,15 +104,16 @@ func Confirm(err error, shown bool) error {
 
 // Clean makes a forge's words fit for an error: one short line, without the token.
 func (p *Policy) Clean(message string) string {
-	const longest = 300
-	if p.Token != "" {
-		message = strings.ReplaceAll(message, p.Token, "[token]")
+	const longest = 301 // with the ellipsis
+	// The token is taken out on both sides of the cleaning, which can join its halves.
+	return markdown.Truncate(p.withoutToken(markdown.Line(p.withoutToken(message))), longest)
+}
+
+func (p *Policy) withoutToken(text string) string {
+	if p.Token == "" {
+		return text
 	}
-	message = strings.Join(strings.FieldsFunc(message, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-	if runes := []rune(message); len(runes) > longest {
-		return string(runes[:longest]) + "…"
-	}
-	return message
+	return strings.ReplaceAll(text, p.Token, "[token]")
 }
 
 // explanation reads a refusal in any of the forges' JSON forms. An HTML page has none.
