@@ -1,6 +1,7 @@
 package marker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,30 +33,21 @@ func SystemicID(labels []string) string {
 	return ""
 }
 
+var looks = map[string]forge.Label{
+	ProposalLabel:  {Color: "d9730d", Description: "Proposed by tatara"},
+	DuplicateLabel: {Color: "cfd3d7", Description: "tatara found this to repeat another issue"},
+	FixedLabel:     {Color: "0e8a16", Description: "tatara closed its proposal, because the fault is gone"},
+	ExpiredLabel:   {Color: "cfd3d7", Description: "tatara closed its proposal, because nobody touched it"},
+	ApprovedLabel:  {Color: "0e8a16", Description: "Ask tatara to implement this issue"},
+	AllowCILabel:   {Color: "b60205", Description: "Let tatara's change for this issue edit CI definitions"},
+	DashboardLabel: {Color: "1d76db", Description: "What tatara waits for, works on and has spent"},
+}
+
 // Describe gives one of tatara's labels its colour and description. Any other label is grey.
 func Describe(name string) forge.Label {
-	label := forge.Label{Name: name}
-	switch name {
-	case ProposalLabel:
-		label.Color, label.Description = "d9730d", "Proposed by tatara"
-	case DuplicateLabel:
-		label.Color, label.Description = "cfd3d7", "tatara found this to repeat another issue"
-	case FixedLabel:
-		label.Color, label.Description = "0e8a16", "tatara closed its proposal, because the fault is gone"
-	case ExpiredLabel:
-		label.Color, label.Description = "cfd3d7", "tatara closed its proposal, because nobody touched it"
-	case ApprovedLabel:
-		label.Color, label.Description = "0e8a16", "Ask tatara to implement this issue"
-	case AllowCILabel:
-		label.Color, label.Description = "b60205", "Let tatara's change for this issue edit CI definitions"
-	case DashboardLabel:
-		label.Color = "1d76db"
-		label.Description = "What tatara waits for, works on and has spent"
-	default:
-		label.Color = "ededed"
-	}
 	if strings.HasPrefix(name, SystemicPrefix) {
-		label.Color, label.Description = "5319e7", "One improvement across several repositories"
+		return forge.Label{Name: name, Color: "5319e7", Description: "One improvement across several repositories"}
 	}
-	return label
+	look := looks[name]
+	return forge.Label{Name: name, Color: cmp.Or(look.Color, "ededed"), Description: look.Description}
 }

@@ -37,7 +37,8 @@ type Output struct {
 func NewOutput(file *os.File, secrets *secret.Set, plain bool) *Output {
 	width := 0
 	if fd := int(file.Fd()); !plain && term.IsTerminal(fd) && os.Getenv("TERM") != "dumb" {
-		if width, _, _ = term.GetSize(fd); width < 20 {
+		width, _, _ = term.GetSize(fd)
+		if width < 20 { // some terminals tell no size
 			width = 80
 		}
 	}
@@ -46,7 +47,8 @@ func NewOutput(file *os.File, secrets *secret.Set, plain bool) *Output {
 
 func newOutput(file io.Writer, secrets *secret.Set, width int, colour bool) *Output {
 	renderer := lipgloss.NewRenderer(file)
-	if renderer.SetColorProfile(termenv.Ascii); colour {
+	renderer.SetColorProfile(termenv.Ascii)
+	if colour {
 		renderer.SetColorProfile(termenv.ANSI)
 	}
 	plain := renderer.NewStyle().TabWidth(lipgloss.NoTabConversion)
@@ -123,18 +125,14 @@ func JSON[T any](o *Output, value T) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	_, err := io.WriteString(o.file, liveInJSON.ReplaceAllStringFunc(o.secrets.Mask(out.String()), func(live string) (escaped string) {
-		for _, unit := range utf16.Encode([]rune(live)) {
-			escaped += fmt.Sprintf(`\u%04x`, unit)
-		}
-		return escaped
-	}))
+	_, err := io.WriteString(o.file, liveInJSON.ReplaceAllStringFunc(o.secrets.Mask(out.String()), jsonEscaped))
 	return err
 }
 
-func count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
+func jsonEscaped(text string) string {
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(text)) {
+		fmt.Fprintf(&escaped, `\u%04x`, unit)
 	}
-	return fmt.Sprintf("%d %s", n, many)
+	return escaped.String()
 }

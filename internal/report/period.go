@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"tatara/internal/ledger"
+	"tatara/internal/markdown"
 	"tatara/internal/standing"
 )
 
@@ -66,7 +67,7 @@ func (o *Output) period(p Period) {
 	fmt.Fprintln(o.file)
 	o.paragraph("", o.bold, "Since "+p.Since.Format(time.DateOnly))
 	o.paragraph("  ", o.plain, fmt.Sprintf("%s, %d of them approved; %s",
-		count(p.Proposals, "proposal", "proposals"), p.Approvals, count(p.Merged, "merged PR", "merged PRs")))
+		markdown.Count(p.Proposals, "proposal", "proposals"), p.Approvals, markdown.Count(p.Merged, "merged PR", "merged PRs")))
 	cost := dollars(p.CostUSD, p.Estimated) + " spent"
 	if p.CostPerMergedUSD != nil {
 		cost += fmt.Sprintf(", $%.2f for each merged PR", *p.CostPerMergedUSD)

@@ -141,7 +141,8 @@ func (p *Progress) Clear() {
 	defer p.mu.Unlock()
 	p.erase()
 	p.endSection()
-	if p.live = ""; p.stop != nil {
+	p.live = ""
+	if p.stop != nil {
 		close(p.stop)
 		p.stop = nil
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 )
 
 // Rehearsal is all that `tatara doctor --write` found. It is meant to be pasted into a bug report.
@@ -84,7 +85,7 @@ func (r Rehearsal) Err() error {
 	}
 	differing := slices.DeleteFunc(slices.Clone(r.Steps), func(t Trial) bool { return t.Status != TrialDiffers })
 	if len(differing) > 0 {
-		problems = append(problems, count(len(differing), "step", "steps")+
+		problems = append(problems, markdown.Count(len(differing), "step", "steps")+
 			" went otherwise than tatara expects: unless the token lacks a right, put the report in a bug report")
 	}
 	if slices.ContainsFunc(r.Left, func(left Leftover) bool { return left.ToDo != "" }) {

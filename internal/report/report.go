@@ -127,7 +127,8 @@ func (r *Run) Finish(err error, took time.Duration) {
 		r.Actions = []Action{}
 	}
 	if err != nil {
-		r.Outcome, r.Error = Failed, err.Error()
+		r.Outcome = Failed
+		r.Error = err.Error()
 	}
 	if r.Outcome != "" {
 		return
@@ -152,7 +153,7 @@ var kinds = map[string]struct {
 }{
 	"proposal": {Proposed, "Filed in", "Would file in"},
 	"comment":  {Commented, "Commented on", "Would comment on"},
-	"change":   {Implemented, "Opened a change for", "Would open a change for"},
+	"change":   {Implemented, "Opened a PR for", "Would open a PR for"},
 	"decline":  {Declined, "Declined", "Would decline"},
 	"notice":   {"", "Said why it waits on", "Would say why it waits on"},
 	"commit":   {FollowedUp, "Added a commit to", "Would add a commit to"},
@@ -160,6 +161,7 @@ var kinds = map[string]struct {
 	"reply":    {FollowedUp, "Replied on", "Would reply on"},
 	"closing":  {FollowedUp, "Closed", "Would close"},
 	"receipt":  {"", "Had nothing to add on", "Would add nothing on"},
+	"finding":  {"", "Filed what was withheld in", "Would file what was withheld in"},
 }
 
 func (a Action) goesThrough() bool { return a.Status == Written || a.Status == Planned }
@@ -169,17 +171,21 @@ func (a Action) heading() string {
 	if a.Private && a.goesThrough() {
 		a.Subject += ", privately"
 	}
+	noun := a.Kind
+	if noun == "change" {
+		noun = "PR"
+	}
 	switch a.Status {
 	case Written:
 		return kinds[a.Kind].done + " " + a.Subject
 	case Planned:
 		return kinds[a.Kind].planned + " " + a.Subject
 	case Existing:
-		return "Already there: the " + a.Kind + " for " + a.Subject
+		return "Already there: the " + noun + " for " + a.Subject
 	case NotWritten:
-		return "Withheld: the " + a.Kind + " for " + a.Subject
+		return "Withheld: the " + noun + " for " + a.Subject
 	default:
-		return "Failed: the " + a.Kind + " for " + a.Subject
+		return "Failed: the " + noun + " for " + a.Subject
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/lipgloss/table"
 	"github.com/charmbracelet/x/ansi"
 
+	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/standing"
 	"tatara/internal/survey"
@@ -121,55 +122,70 @@ func NewStatus(project *survey.Project, items []standing.Item, limit int, now ti
 			states[p.State]++
 		}
 	}
-	s.Waiting, s.Stale = states["waiting"]+states["stale"], states["stale"]
-	past := project.PastProposals()
+	s.Stale = states["stale"]
+	s.Waiting = states["waiting"] + s.Stale
+	s.countFates(project.PastProposals())
+	return s
+}
+
+func (s *Status) countFates(past []survey.Issue) {
 	fates := map[survey.Fate]int{}
 	for _, issue := range past {
 		fates[issue.Fate()]++
 	}
-	s.Accepted, s.Declined, s.Duplicates = fates[survey.Accepted], fates[survey.Declined], fates[survey.Duplicate]
+	s.Accepted = fates[survey.Accepted]
+	s.Declined = fates[survey.Declined]
+	s.Duplicates = fates[survey.Duplicate]
 	s.Lapsed = fates[survey.Lapsed]
 	if closed := float64(len(past)); closed > 0 {
-		s.AcceptedShare, s.DeclinedShare = float64(s.Accepted)/closed, float64(s.Declined)/closed
+		s.AcceptedShare = float64(s.Accepted) / closed
+		s.DeclinedShare = float64(s.Declined) / closed
 	}
-	return s
 }
 
 // Surveyed says how much a survey read.
 func Surveyed(project *survey.Project) string {
-	repos, issues, changes := 0, 0, 0
+	var repos, issues, changes int
 	for _, repo := range project.Repos {
 		if repo.Err == nil {
-			repos, issues, changes = repos+1, issues+len(repo.Issues), changes+repo.OpenChanges
+			repos++
+			issues += len(repo.Issues)
+			changes += repo.OpenChanges
 		}
 	}
-	return fmt.Sprintf("Read %s: %s, %s", count(repos, "repository", "repositories"), count(issues, "open issue", "open issues"), count(changes, "open MR", "open MRs"))
+	return fmt.Sprintf("Read %s: %s, %s", markdown.Count(repos, "repository", "repositories"),
+		markdown.Count(issues, "open issue", "open issues"), markdown.Count(changes, "open MR", "open MRs"))
 }
 
 func age(days int) string {
 	if days == 0 {
 		return "today"
 	}
-	return count(days, "day", "days")
+	return markdown.Count(days, "day", "days")
 }
 
 // Status prints the backlog as a table.
 func (o *Output) Status(s Status) {
-	headline, style := fmt.Sprintf("%s: %d of %d proposal slots in use", s.Project, s.Open, s.Cap), o.bold
+	headline := fmt.Sprintf("%s: %d of %d proposal slots in use", s.Project, s.Open, s.Cap)
 	if s.Open >= s.Cap {
-		headline, style = headline+" (at the cap)", o.notice.Bold(true)
+		o.paragraph("", o.notice.Bold(true), headline+" (at the cap)")
+	} else {
+		o.paragraph("", o.bold, headline)
 	}
-	o.paragraph("", style, headline)
 	if all := slices.Concat(s.Proposals, s.Assigned); len(all) > 0 {
 		fmt.Fprintln(o.file, o.proposalTable(all))
-		o.paragraph("", o.plain, fmt.Sprintf("Waiting for a decision: %d (%d untouched for %s or more)", s.Waiting, s.Stale, age(int(staleAfter.Hours()/24))))
+		waiting := fmt.Sprintf("Waiting for a decision: %d", s.Waiting)
+		if s.Stale > 0 {
+			waiting += fmt.Sprintf(" (%d untouched for %s or more)", s.Stale, age(int(staleAfter.Hours()/24)))
+		}
+		o.paragraph("", o.plain, waiting)
 		o.reasons(fmt.Sprintf("Waiting for you otherwise: %d", s.NeedsAction), all, Proposal.needsAction)
 		o.reasons("In progress:", all, func(p Proposal) bool { return !p.NeedsPerson })
 	}
 	record := "Closed: none yet"
 	if closed := s.Accepted + s.Declined + s.Duplicates + s.Lapsed; closed > 0 {
 		record = fmt.Sprintf("Closed: %d accepted (%.0f%%), %d declined (%.0f%%), %s", s.Accepted, 100*s.AcceptedShare,
-			s.Declined, 100*s.DeclinedShare, count(s.Duplicates, "duplicate", "duplicates"))
+			s.Declined, 100*s.DeclinedShare, markdown.Count(s.Duplicates, "duplicate", "duplicates"))
 	}
 	if s.Lapsed > 0 {
 		record += fmt.Sprintf(", %d lapsed with no decision", s.Lapsed)

@@ -13,15 +13,7 @@ func (o *Output) Run(r *Run) {
 	if r.Outcome == Failed && r.Agent == nil && len(r.Actions) == 0 {
 		return // the error says it all
 	}
-	sign, style := "○", o.plain
-	switch r.Outcome {
-	case Proposed, Commented, Implemented, FollowedUp:
-		sign, style = "●", o.good
-	case Failed:
-		sign, style = "✗", o.bad
-	case AtCap, OverBudget, Withheld, Declined:
-		style = o.notice
-	}
+	sign, style := o.signOf(r.Outcome)
 	if o.width > 0 {
 		fmt.Fprintln(o.file)
 	}
@@ -44,8 +36,20 @@ func (o *Output) Run(r *Run) {
 	}
 	fmt.Fprintln(o.file)
 	for _, fact := range r.facts() {
-		o.paragraph("  "+o.faint.Render(fmt.Sprintf("%-9s", fact.name)), o.plain, fact.value)
+		o.paragraph("  "+o.faint.Render(fmt.Sprintf("%-10s", fact.name)), o.plain, fact.value)
 	}
+}
+
+func (o *Output) signOf(outcome Outcome) (string, lipgloss.Style) {
+	switch outcome {
+	case Proposed, Commented, Implemented, FollowedUp:
+		return "●", o.good
+	case Failed:
+		return "✗", o.bad
+	case AtCap, OverBudget, Withheld, Declined:
+		return "○", o.notice
+	}
+	return "○", o.plain
 }
 
 func (o *Output) action(a Action) {
@@ -79,11 +83,14 @@ func (o *Output) diff(patch string) {
 		style := o.plain
 		switch {
 		case strings.HasPrefix(line, "diff --git "):
-			binary, style = false, o.bold
+			binary = false
+			style = o.bold
 		case binary || strings.HasPrefix(line, "index "):
 			continue
 		case line == "GIT binary patch":
-			binary, style, line = true, o.faint, "(binary content)"
+			binary = true
+			style = o.faint
+			line = "(binary content)"
 		case strings.HasPrefix(line, "+"):
 			style = o.good
 		case strings.HasPrefix(line, "-"):
@@ -101,20 +108,16 @@ type fact struct{ name, value string }
 func (r *Run) facts() []fact {
 	facts := []fact{{"model", "not called"}, {"cost", "$0.00"}}
 	if u := r.Agent; u != nil {
-		cost := fmt.Sprintf("$%.2f", u.CostUSD)
-		if u.Estimated {
-			cost += " (an estimate)"
-		}
 		facts = []fact{
 			{"model", u.Model},
 			{"sign-in", u.SignIn},
 			{"tokens", fmt.Sprintf("%d in, %d cached, %d out", u.InputTokens, u.CachedTokens, u.OutputTokens)},
-			{"cost", cost},
+			{"cost", dollars(u.CostUSD, u.Estimated)},
 		}
 	}
 	facts = append(facts, fact{"time", time.Duration(r.Seconds * float64(time.Second)).Round(100 * time.Millisecond).String()})
 	if r.Dashboard != "" {
-		facts = append(facts, fact{"status", r.Dashboard})
+		facts = append(facts, fact{"dashboard", r.Dashboard})
 	}
 	if r.PlanFile != "" {
 		facts = append(facts, fact{"plan", r.PlanFile})

@@ -50,7 +50,8 @@ func (s *Set) Add(values ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, value := range values {
-		if value = strings.TrimSpace(value); len(value) < minLength {
+		value = strings.TrimSpace(value)
+		if len(value) < minLength {
 			continue
 		}
 		s.values = append(s.values, value)
