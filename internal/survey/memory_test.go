@@ -201,6 +201,7 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				api.DefineLabel(forges.Label{Name: "unused"})
 				api.RenameLabel("unused", "spare")
 			}, true},
+			{"a label was added", func() { api.Label(10, "dana", "new") }, true},
 			{"a deletion that a new issue makes up for", func() {
 				api.DeleteIssue(9)
 				api.AddIssue(forges.Issue{Title: "In its place"})
@@ -216,6 +217,24 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				l.Errorf("after %s, %d items were read; a whole survey reads %d", step.name, items, whole)
 			}
 		}
+	})
+}
+
+func TestLabelsAreReadOnlyAsFarAsTheIssuesNeed(t *testing.T) {
+	const issues = 400
+	onBothTimelines(t, func(l *timeline) {
+		api := l.crowded("api", issues)
+		for n := range 250 {
+			api.DefineLabel(forges.Label{Name: fmt.Sprint("area/", n)})
+		}
+		api.Label(1, "dana", "area/150")
+		l.pass(time.Hour)
+		l.survey("nothing")
+		if items := l.survey("nothing again"); items < 200 || items > 220 {
+			l.Errorf("%d items were read, and two pages of labels would do", items)
+		}
+		api.RenameLabel("area/150", "area/core")
+		l.survey("a label on the second page was renamed")
 	})
 }
 

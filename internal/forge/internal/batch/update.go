@@ -55,13 +55,29 @@ func (u *update) begin(overview Overview, lists []*issueList) []*issueList {
 	for _, list := range u.memo.Lists {
 		worthReading += len(list.Issues) / 2
 	}
-	u.labels = &labelList{Key: overview.Repo.Path, Limit: worthReading}
+	u.labels = &labelList{Key: overview.Repo.Path, Limit: worthReading, Until: allLabelsSeen(u.memo)}
 	u.labels.Add(overview.Labels)
 
 	sameRepo := u.memo.RepoID == overview.RepoID && u.memo.Path == overview.Repo.Path
 	answered := len(overview.Issues) == len(lists) && len(u.memo.Lists) == last
 	u.abandoned = !sameRepo || !answered || !overview.Repo.IssuesEnabled || u.changed.Total > worthReading
 	return lists[:last]
+}
+
+// allLabelsSeen returns a function that is shown labels, and is true once it has seen all that a memo's issues have.
+func allLabelsSeen(memo forge.Memo) func(Label) bool {
+	unseen := map[string]bool{}
+	for _, list := range memo.Lists {
+		for _, issue := range list.Issues {
+			for _, name := range issue.Labels {
+				unseen[name] = true
+			}
+		}
+	}
+	return func(label Label) bool {
+		delete(unseen, label.Name)
+		return len(unseen) == 0
+	}
 }
 
 func (u *update) done() bool { return u.abandoned || u.changed.done && u.labels.done }
