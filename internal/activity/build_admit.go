@@ -47,6 +47,9 @@ func (b *build) Admit(ctx context.Context, space *workspace.Workspace) error {
 	if b.approved && waitsForPerson {
 		return pipeline.Waiting{Err: err}
 	}
+	if err == nil && b.run.Preflight && b.queue != nil {
+		b.queue.open++
+	}
 	return err
 }
 

@@ -82,17 +82,15 @@ func approvedIssues(ctx context.Context, run *pipeline.Run) (pipeline.Agenda, er
 		return paidFor || !marker.HasLabel(issue.Labels, marker.ApprovedLabel)
 	})
 	slices.SortStableFunc(approved, survey.OldestFirst)
+	if len(approved) == 0 && len(run.Pending) == 0 {
+		return pipeline.Agenda{Idle: pipeline.Idle{Outcome: report.NoOp, Note: fmt.Sprintf("No open issue has the label %s.", marker.ApprovedLabel)}}, nil
+	}
 	agenda := pipeline.Agenda{
 		Idle: pipeline.Idle{Outcome: report.NoOp, Note: fmt.Sprintf("No issue with the label %s can be taken now.", marker.ApprovedLabel)},
 	}
-	if len(approved) == 0 {
-		return agenda, nil
-	}
 	q := newQueue(run)
-	own := ownOpenChanges(ctx, run)
-	for _, changes := range own {
-		q.open += len(changes)
-	}
+	own, open := run.OpenChanges(ctx, run.Project)
+	q.open += open
 	for _, issue := range approved {
 		if !issue.HasChangeIn(own[issue.Repo]) {
 			agenda.Items = append(agenda.Items, &build{run: run, queue: q, approved: true, address: issue.Repo.Address(), ref: issue.Ref(), number: issue.Number})

@@ -39,7 +39,7 @@ func (s search) gate(_ context.Context, run *pipeline.Run) (pipeline.Agenda, err
 	if err != nil {
 		return pipeline.Agenda{}, err
 	}
-	slotsUsed := len(run.Project.Backlog()) + len(run.Pending)
+	slotsUsed := len(run.Project.Backlog()) + run.UnseenProposals(run.Project) + len(run.Pending)
 	if slotsUsed >= run.Config.MaxOpenProposals && run.PrintPrompt == nil {
 		return pipeline.Agenda{Idle: atCap(run, slotsUsed)}, nil
 	}

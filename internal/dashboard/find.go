@@ -25,6 +25,7 @@ type Board struct {
 	// Warnings are for the run's report.
 	Warnings []string
 
+	owner   owner
 	project *survey.Project
 	home    *survey.Repo
 	// issue is nil until there is a dashboard. spares are further ones, which Sync retires.
@@ -44,7 +45,7 @@ type Place struct {
 // Find looks for the dashboard in every repository of a survey, so that a laptop
 // and a CI job use the same one. It writes nothing.
 func Find(ctx context.Context, place Place, project *survey.Project, now time.Time) (*Board, error) {
-	b := &Board{project: project}
+	b := &Board{owner: ownerOf(ctx, place.Config), project: project}
 	found, err := b.search(ctx, project.Repos)
 	if err != nil {
 		return nil, err
@@ -64,6 +65,9 @@ func Find(ctx context.Context, place Place, project *survey.Project, now time.Ti
 		found = append(found, atHome...)
 		usable = func(i survey.Issue) bool { return i.Repo == b.home }
 	}
+	if at := slices.IndexFunc(project.Repos, isBrieflyUnread); at >= 0 && len(found) == 0 {
+		return nil, fmt.Errorf("it may be in %s: %w", project.Repos[at].Name, project.Repos[at].ReadErr())
+	}
 	for _, issue := range found {
 		if err := b.takeRecord(issue, now); err != nil {
 			return nil, err
@@ -73,6 +77,11 @@ func Find(ctx context.Context, place Place, project *survey.Project, now time.Ti
 	return b, nil
 }
 
+// isBrieflyUnread leaves out a token that can't sign in, which takes a person to mend.
+func isBrieflyUnread(repo *survey.Repo) bool {
+	return repo.Account.Err == nil && fault.Of(repo.ReadErr()) == fault.Passing
+}
+
 // URL is empty while there is no dashboard.
 func (b *Board) URL() string {
 	if b.issue == nil {
@@ -80,8 +89,6 @@ func (b *Board) URL() string {
 	}
 	return b.issue.URL
 }
-
-func (b *Board) id() string { return marker.ProjectID(b.project.Name) }
 
 // choose takes the oldest usable dashboard, as every other run does.
 func (b *Board) choose(found []survey.Issue, usable func(survey.Issue) bool) {
@@ -111,13 +118,23 @@ func (b *Board) warn(format string, args ...any) {
 	b.Warnings = append(b.Warnings, fmt.Sprintf(format, args...))
 }
 
-// search returns the project's dashboards that tatara wrote.
+// search returns the project's dashboards that tatara wrote, or else those that it had under an earlier name.
 func (b *Board) search(ctx context.Context, repos []*survey.Repo) ([]survey.Issue, error) {
+	found, err := b.searchFor(ctx, repos, b.owner.is)
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	found, err = b.searchFor(ctx, repos, b.owner.was)
+	slices.SortStableFunc(found, survey.OldestFirst)
+	return found[:min(len(found), 1)], err
+}
+
+func (b *Board) searchFor(ctx context.Context, repos []*survey.Repo, wanted func(identity) bool) ([]survey.Issue, error) {
 	var own, doubtful []survey.Issue
 	for _, repo := range repos {
 		for i, issue := range repo.Dashboards {
 			switch candidate := (survey.Issue{Issue: &repo.Dashboards[i], Repo: repo}); {
-			case !b.isForProject(issue):
+			case !b.matches(issue, wanted):
 			case repo.IsBot(issue.Author):
 				own = append(own, candidate)
 			default:
@@ -131,10 +148,10 @@ func (b *Board) search(ctx context.Context, repos []*survey.Repo) ([]survey.Issu
 	return inherited(ctx, doubtful)
 }
 
-// isForProject goes by the title where an edit has removed the marker.
-func (b *Board) isForProject(issue forge.Issue) bool {
+// matches goes by the title where an edit has removed the marker.
+func (b *Board) matches(issue forge.Issue, wanted func(identity) bool) bool {
 	if m := marker.Parse(issue.Body); m.Kind != "" {
-		return m.Kind == marker.Dashboard && m.ID == b.id()
+		return m.Kind == marker.Dashboard && wanted(identityIn(issue.Body))
 	}
 	return marker.HasLabel(issue.Labels, marker.DashboardLabel) && (issue.Title == namedTitle(b.project.Name) || issue.Title == plainTitle)
 }

@@ -39,9 +39,9 @@ var (
 
 var recordLine = regexp.MustCompile(`(?m)^<!-- tatara:record v(\d{1,9}) (\S*)`)
 
-// compose joins a body's parts: the marker, the page, and the record's line.
-func compose(id, page, record string) string {
-	return fmt.Sprintf("%s\n\n%s\n\n%s", marker.Marker{Kind: marker.Dashboard, ID: id}, strings.TrimSpace(page), record)
+// compose joins a body's parts: the marker, the page, the record's line and the project's.
+func compose(project identity, page, record string) string {
+	return fmt.Sprintf("%s\n\n%s\n\n%s\n%s", marker.Marker{Kind: marker.Dashboard, ID: project.name}, strings.TrimSpace(page), record, project.line())
 }
 
 // pageOf returns what a body shows.

@@ -29,9 +29,12 @@ const (
 	retiredID = "retired"
 )
 
+// Pause waits before an edit is read back, and is told all that is known so far. With false the edit stays unconfirmed.
+type Pause func(ctx context.Context, known state.Record, wait time.Duration) bool
+
 // Sync brings the dashboard and a record level, and returns all that both know, also when it fails.
 // With a nil page, the one that is there stays. What would change nothing is not written.
-func (b *Board) Sync(ctx context.Context, known state.Record, page *Page) (state.Record, error) {
+func (b *Board) Sync(ctx context.Context, known state.Record, page *Page, pause Pause) (state.Record, error) {
 	known = state.Merge(known, b.readSpares(ctx))
 	var sent *state.Record
 	for writes := 0; ; writes++ {
@@ -59,10 +62,8 @@ func (b *Board) Sync(ctx context.Context, known state.Record, page *Page) (state
 		case err != nil && !errors.Is(err, forge.ErrUnclear):
 			return known, err
 		}
-		select {
-		case <-ctx.Done():
+		if !pause(ctx, known, min(max(leastSettling, 2*time.Since(started)), mostSettling)) {
 			return known, err
-		case <-time.After(min(leastSettling+time.Since(started), mostSettling)):
 		}
 	}
 }
@@ -70,14 +71,14 @@ func (b *Board) Sync(ctx context.Context, known state.Record, page *Page) (state
 // read fetches the dashboard as it is now. A record that is damaged counts as empty, and so is written anew.
 func (b *Board) read(ctx context.Context) (state.Record, error) {
 	if b.issue != nil {
-		thread, err := b.home.Account.Thread(ctx, b.home.Repo, b.issue.Number)
+		issue, err := b.home.Account.Issue(ctx, b.home.Repo, b.issue.Number)
 		switch {
-		case errors.Is(err, forge.ErrNotFound), err == nil && marker.Parse(thread.Body).ID == retiredID:
+		case errors.Is(err, forge.ErrNotFound), err == nil && marker.Parse(issue.Body).ID == retiredID:
 			b.issue = nil
 		case err != nil:
 			return state.Record{}, err
 		default:
-			b.issue = &thread.Issue
+			b.issue = &issue
 		}
 	}
 	if b.issue == nil {
@@ -101,7 +102,7 @@ func (b *Board) lookAgain(ctx context.Context) error {
 	b.made = nil
 	var found []survey.Issue
 	for i, issue := range issues {
-		if b.isForProject(issue) {
+		if b.matches(issue, b.owner.is) {
 			found = append(found, survey.Issue{Issue: &issues[i], Repo: b.home})
 		}
 	}
@@ -126,14 +127,20 @@ func (b *Board) write(ctx context.Context, record state.Record, page *Page) erro
 	} else if b.issue != nil && len(pageOf(b.issue.Body)) <= maxPageBytes {
 		text = cmp.Or(pageOf(b.issue.Body), text)
 	}
-	body := compose(b.id(), text, line)
-	switch {
-	case b.issue == nil:
-		return b.create(ctx, readers.title(), body)
-	case body == tidy(b.issue.Body):
+	if b.issue == nil {
+		return b.create(ctx, readers.title(), compose(b.owner.identity, text, line))
+	}
+	before := identityIn(b.issue.Body)
+	after := b.owner.update(before)
+	body := compose(after, text, line)
+	if body == tidy(b.issue.Body) {
 		return nil
 	}
-	return b.home.Account.EditIssue(ctx, b.home.Repo, b.issue.Number, "", body)
+	title := ""
+	if after.name != before.name {
+		title = readers.title()
+	}
+	return b.home.Account.EditIssue(ctx, b.home.Repo, b.issue.Number, title, body)
 }
 
 // create leaves it to the next read to choose between the new dashboard and one that another run made at the same moment.
@@ -152,8 +159,8 @@ func (b *Board) create(ctx context.Context, title, body string) error {
 func (b *Board) readSpares(ctx context.Context) state.Record {
 	var merged state.Record
 	b.spares = slices.DeleteFunc(b.spares, func(spare survey.Issue) bool {
-		thread, err := spare.Repo.Account.Thread(ctx, spare.Repo.Repo, spare.Number)
-		record, _ := decode(thread.Body)
+		issue, err := spare.Repo.Account.Issue(ctx, spare.Repo.Repo, spare.Number)
+		record, _ := decode(issue.Body)
 		merged = state.Merge(merged, record)
 		return err != nil
 	})
@@ -165,7 +172,7 @@ func (b *Board) readSpares(ctx context.Context) state.Record {
 func (b *Board) retireSpares(ctx context.Context) error {
 	spares := b.spares
 	b.spares = nil
-	body := compose(retiredID, "Another issue with the label `"+marker.DashboardLabel+"` has taken the place of this one.", "")
+	body := marker.Marker{Kind: marker.Dashboard, ID: retiredID}.String() + "\n\nAnother issue with the label `" + marker.DashboardLabel + "` has taken the place of this one."
 	for _, spare := range spares {
 		account := spare.Repo.Account
 		err := account.EditIssue(ctx, spare.Repo.Repo, spare.Number, "", body)

@@ -53,6 +53,14 @@ func (b Budget) Grant(proposes bool) (Grant, bool) {
 	return Grant{USD: min(left, usual), Reduced: left < usual}, true
 }
 
+// HasRoomFor reports whether that many more runs would each get their usual money.
+func (b Budget) HasRoomFor(runs int, proposes bool) bool {
+	each, _ := b.Grant(proposes)
+	b.Spent.USD += float64(runs-1) * each.USD
+	last, granted := b.Grant(proposes)
+	return granted && !last.Reduced
+}
+
 // Shortage says why a run gets no money, and the way on. It is empty when the run gets some.
 func (b Budget) Shortage(proposes bool) string {
 	if _, granted := b.Grant(proposes); granted {

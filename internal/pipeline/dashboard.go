@@ -2,12 +2,10 @@ package pipeline
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"tatara/internal/config"
 	"tatara/internal/dashboard"
 	"tatara/internal/ledger"
 	"tatara/internal/report"
@@ -53,6 +51,10 @@ func (e *Env) surveyWhole(ctx context.Context) (*survey.Project, error) {
 	return whole.readChanges(ctx, &survey.Surveyor{Config: whole.Config, Accounts: whole.Accounts})
 }
 
+func (e *Env) dashboardPlace() dashboard.Place {
+	return dashboard.Place{Config: e.whole().Config, CI: e.CI, Accounts: e.whole().Accounts}
+}
+
 // findBoard looks for the dashboard, and has the store learn its record. surveyed may be nil.
 func (e *Env) findBoard(ctx context.Context, surveyed *survey.Project, store *state.Store) board {
 	b := board{opened: true, project: surveyed}
@@ -63,8 +65,7 @@ func (e *Env) findBoard(ctx context.Context, surveyed *survey.Project, store *st
 		b.project, b.err = e.surveyWhole(ctx)
 	}
 	if b.err == nil {
-		place := dashboard.Place{Config: e.whole().Config, CI: e.CI, Accounts: e.whole().Accounts}
-		b.Board, b.err = dashboard.Find(ctx, place, b.project, e.Now())
+		b.Board, b.err = dashboard.Find(ctx, e.dashboardPlace(), b.project, e.Now())
 	}
 	if b.err != nil {
 		b.err = fmt.Errorf("the dashboard can't be read: %w", b.err)
@@ -91,15 +92,18 @@ func (r *Run) openDashboard(ctx context.Context, surveyed *survey.Project) {
 	}
 	hasHistory := len(r.board.project.Backlog())+len(r.board.project.PastProposals()) > 0
 	if r.Writes() && r.board.URL() == "" && hasHistory && r.Store.Record().Began.IsZero() {
-		r.Warn("the project has no dashboard, so one is started; what was spent earlier this month is unknown, and does not count towards agent.maxMonthlyUSD")
+		r.Warn("no dashboard was found, so one is started, and agent.maxMonthlyUSD counts only what is spent from now on")
 	}
 }
 
-// syncDashboard writes the record, and with a page that too. Its failure is only ever a warning.
-func (r *Run) syncDashboard(ctx context.Context, page *dashboard.Page) {
-	if r.board.Board == nil || !r.Writes() {
-		return
-	}
+// recordToSync is all that the run knows, with the counting begun.
+func (r *Run) recordToSync() state.Record {
+	r.Store.Learn(state.Record{Began: r.Started.UTC().Truncate(time.Second)})
+	return r.Store.Record()
+}
+
+// syncBoard writes a record, and with a page that too. It changes nothing of the run but its board.
+func (r *Run) syncBoard(ctx context.Context, known state.Record, page *dashboard.Page, pause dashboard.Pause) (state.Record, error) {
 	limit := syncTime
 	if ctx.Err() != nil {
 		limit = stoppedSyncTime
@@ -108,13 +112,16 @@ func (r *Run) syncDashboard(ctx context.Context, page *dashboard.Page) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	unlock, err := r.Store.LockDashboard(ctx)
-	if err == nil {
-		defer unlock()
-		r.Store.Learn(state.Record{Began: r.Started.UTC().Truncate(time.Second)})
-		var merged state.Record
-		merged, err = r.board.Sync(ctx, r.Store.Record(), page)
-		r.warnIfUnsaved(r.Store.Add(merged))
+	if err != nil {
+		return known, err
 	}
+	defer unlock()
+	return r.board.Sync(ctx, known, page, pause)
+}
+
+// takeSynced takes in the result of syncBoard. Its failure is only ever a warning.
+func (r *Run) takeSynced(merged state.Record, err error) {
+	r.warnIfUnsaved(r.Store.Add(merged))
 	if err != nil {
 		r.Warn("the dashboard could not be updated, so the memory and the month's spending depend on this machine's cache: %v", err)
 	}
@@ -141,7 +148,10 @@ func (r *Run) closeDashboard(ctx context.Context) {
 		return
 	}
 	r.Log.Log(ctx, report.Stage, "Updating the dashboard")
-	r.syncDashboard(ctx, r.page(ctx, outdated))
+	page := r.page(ctx, outdated)
+	r.endConfirmation()
+	pause := func(ctx context.Context, _ state.Record, wait time.Duration) bool { return sleep(ctx.Done(), wait) }
+	r.takeSynced(r.syncBoard(ctx, r.recordToSync(), page, pause))
 }
 
 // page returns nil, which leaves the old page, when the project can't be read.
@@ -153,6 +163,7 @@ func (r *Run) page(ctx context.Context, outdated bool) *dashboard.Page {
 	if project == nil || ctx.Err() != nil {
 		return nil
 	}
+	r.rememberCounts(project)
 	items, _ := r.standings(ctx, project, r.budget(r.Store.Ledger(false))) // the page says which are unknown
 	return &dashboard.Page{Project: project, Items: items, Config: r.Config, Now: r.Now()}
 }
@@ -160,19 +171,4 @@ func (r *Run) page(ctx context.Context, outdated bool) *dashboard.Page {
 func (e *Env) standings(ctx context.Context, project *survey.Project, budget ledger.Budget) ([]standing.Item, error) {
 	_, granted := budget.Grant(false)
 	return standing.Read(ctx, project, standing.Limits{MaxOpen: e.Config.PullRequests.MaxOpen, OverBudget: !granted})
-}
-
-// noteTrouble remembers for the dashboard how a run ended, unless a person asked for something particular or stopped it.
-func (r *Run) noteTrouble(ctx context.Context, err error) {
-	if r.board.Board == nil || !r.Writes() || r.Issue != nil || r.Focus != "" || ctx.Err() != nil || errors.As(err, &config.Error{}) {
-		return
-	}
-	if r.Definition.Glances {
-		return // its next run may be idle, and would then leave the failure on the page
-	}
-	var trouble state.Trouble
-	if err != nil {
-		trouble = state.Trouble{Since: r.Started.UTC().Truncate(time.Second), Cause: r.Secrets.Mask(err.Error()), RunURL: r.CI.RunURL}
-	}
-	r.warnIfUnsaved(r.Store.SetTrouble(trouble))
 }

@@ -54,6 +54,11 @@ func (r *Run) concludePreflight() {
 	}
 }
 
+// wasHandedWork reports whether a preflight left an item to this run.
+func (r *Run) wasHandedWork() bool {
+	return slices.ContainsFunc(r.Only, func(t ticket) bool { return t.activity == r.Definition.Name })
+}
+
 // mayTake reports whether the handover, if the run has one, gives it an item. Of two activities that have
 // the same item only the first takes it: its plan is not applied yet, and may undo the reason for the second's.
 func (r *Run) mayTake(item Item) bool {

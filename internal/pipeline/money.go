@@ -88,7 +88,7 @@ func (r *Run) reserve(ctx context.Context) error {
 		return err
 	}
 	r.setAside(ledger.Reserved)
-	r.syncDashboard(ctx, nil)
+	r.writeReservation(ctx)
 	reserved := r.purse.grant
 	if err := r.findGrant(); err != nil {
 		r.settleCharge()
@@ -144,34 +144,44 @@ func (r *Run) settleCharge() {
 	}
 }
 
-// closeBooks settles the run's charge, and sees to it that a saved plan carries the whole cost.
-func (r *Run) closeBooks() error {
+// closeBooks settles the run's charge, and sees to it that a saved plan carries the whole cost and says how the job ended.
+func (r *Run) closeBooks(runErr error) error {
 	if r.purse.shortage != "" && r.report.Outcome != report.OverBudget {
 		r.Warn("%s", r.purse.shortage)
 	}
-	if r.cost() == nil {
-		return nil
-	}
 	r.settleCharge()
-	if r.Out == "" {
+	if r.wasHandedWork() {
+		r.job = &plan.Job{}
+		if runErr != nil {
+			r.job.Failure = r.Secrets.Mask(runErr.Error())
+		}
+	}
+	if r.Out == "" || r.cost() == nil && r.job == nil {
 		return nil
 	}
 	r.report.Unbooked = r.DryRun
 	if len(r.plans) == 0 {
-		return r.saveOut(r.NewDraft(nil).Plan(""))
+		return r.saveOut(plan.Plan{Version: plan.Version, Project: r.Config.Project, Activity: r.Definition.Name, CreatedAt: r.Now().UTC()})
 	}
 	_ = r.writeOut() // where the file can't be written, its first saving has failed the run
 	return nil
 }
 
 // bookPlan enters the cost of a plan that is applied, unless it is another project's.
+// A job that ended before it took over its preflight's offer has cost nothing.
 func (r *Run) bookPlan(ctx context.Context, p plan.Plan) {
 	if !r.Writes() {
 		return
 	}
 	r.openDashboard(ctx, nil)
-	if p.Cost != nil && strings.EqualFold(p.Project, r.Config.Project) {
+	spending := r.Store.Ledger(false)
+	offer, offered := spending.Offer(r.Definition.Name, p.CreatedAt.Add(-offerTime))
+	sameName := strings.EqualFold(p.Project, r.Config.Project)
+	switch {
+	case p.Cost != nil && (sameName || p.Cost.ID == offer.ID):
 		r.book(false, *p.Cost)
+	case p.Job != nil && sameName && offered && !offer.At.After(p.CreatedAt):
+		r.book(false, plan.Cost{ID: offer.ID, At: offer.At})
 	}
 }
 

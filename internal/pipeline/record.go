@@ -79,6 +79,7 @@ func (r *Run) saveOut(p plan.Plan) error {
 func (r *Run) writeOut() error {
 	joined := plan.Join(r.plans)
 	joined.Cost = r.cost()
+	joined.Job = r.job
 	if err := state.SavePlan(r.Out, joined); err != nil {
 		return fmt.Errorf("saving the plan: %w", err)
 	}

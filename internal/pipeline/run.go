@@ -61,8 +61,12 @@ type Run struct {
 	allowance allowance
 	purse     purse
 	board     board
-	plans     []plan.Plan // for Out
-	report    *report.Run
+	// confirmation is set while the run's reservation is being read back.
+	confirmation *confirmation
+	// job is set as the agent's job of the two-job form ends.
+	job    *plan.Job
+	plans  []plan.Plan // for Out
+	report *report.Run
 }
 
 // Execute runs an activity. The report is there even when it fails.
@@ -86,7 +90,9 @@ func Apply(ctx context.Context, env *Env, definition Definition, p plan.Plan, fi
 				return r.record(r.writer().Apply(ctx, r.opened(part), file, space))
 			}))
 		}
-		return errors.Join(failures...)
+		err := errors.Join(failures...)
+		r.noteJob(ctx, p.Job, err)
+		return err
 	})
 }
 
@@ -116,7 +122,7 @@ func (r *Run) locked(ctx context.Context, work func(context.Context) error) (err
 		defer unlock()
 	}
 	err = work(ctx)
-	err = errors.Join(err, r.closeBooks())
+	err = errors.Join(err, r.closeBooks(err))
 	r.closeDashboard(ctx)
 	return err
 }
@@ -159,6 +165,7 @@ func (r *Run) fullLook(ctx context.Context) error {
 	}
 	r.Log.Info(report.Surveyed(project))
 	r.openDashboard(ctx, project)
+	r.rememberCounts(project)
 	r.takeOffer()
 	return nil
 }
@@ -200,7 +207,7 @@ func (r *Run) NewDraft(facts plan.Facts) *plan.Draft {
 func (r *Run) rules(project *survey.Project, facts plan.Facts) plan.Rules {
 	rules := plan.Rules{
 		Project: project, Cap: r.Config.MaxOpenProposals, AllowPrivateToPublic: r.Config.AllowPrivateToPublic,
-		Secrets: r.Secrets, Facts: facts,
+		Secrets: r.Secrets, Facts: facts, UnseenSlots: r.UnseenProposals(project),
 	}
 	if !r.DryRun { // or another token may apply the plan
 		rules.JobRepo = r.CI.Repo
@@ -220,6 +227,10 @@ func (r *Run) writer() writeback.Writer {
 	writer := writeback.Writer{
 		Activity: r.Definition.Activity, Survey: r.survey, Rules: r.rules,
 		Store: r.Store, Config: r.Config, CI: r.CI, Secrets: r.Secrets, Log: r.Log, DryRun: r.DryRun, PublicLog: r.publicLog,
+		CountChanges: func(ctx context.Context, project *survey.Project) int {
+			_, total := r.OpenChanges(ctx, project)
+			return total
+		},
 	}
 	if project := r.Project; r.DryRun && project != nil {
 		writer.Survey = func(context.Context) (*survey.Project, error) { return project, nil }

@@ -80,6 +80,8 @@ func (r *Run) Think(ctx context.Context, turn Turn) Ending {
 		go turn.Draft.Warm()
 	}
 	r.Log.Log(ctx, report.Stage, fmt.Sprintf("Running claude as the %s, at %s effort", turn.Speaker, spec.Effort))
+	ctx, release := r.whileFunded(ctx)
+	defer release()
 	result, err := r.runAgent(ctx, turn.Speaker, spec)
 	if result.Model == "" && err != nil {
 		return Ending{Err: err}

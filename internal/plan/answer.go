@@ -48,7 +48,7 @@ func (d *Draft) Decline(ctx context.Context, decline Decline) error {
 		return errBadID
 	}
 	w := answer(a, marker.Marker{Kind: marker.Decline, ID: decline.ID}, "tatara opened no change for this issue.", decline.Reason,
-		"To have it try again, add the label `"+marker.ApprovedLabel+"` anew.")
+		"To have it try again, remove the label `"+marker.ApprovedLabel+"` and add it again.")
 	if err := checkRendered(w); err != nil {
 		return err
 	}

@@ -41,6 +41,8 @@ type Rules struct {
 	AllowPrivateToPublic bool
 	Secrets              *secret.Set
 	Facts                Facts
+	// UnseenSlots are held under the Cap in repositories that could not be read.
+	UnseenSlots int
 	// JobRepo is the repository of the CI job whose token is to do the writing.
 	JobRepo string
 }
@@ -106,7 +108,8 @@ func (d *Draft) Skip(reason string) error {
 	if len(d.proposals) > 0 {
 		return errors.New("a proposal is already in the plan, so this run is no skip: end your turn to have it filed")
 	}
-	d.plan.Skipped, d.plan.Note = true, reason
+	d.plan.Skipped = true
+	d.plan.Note = reason
 	return nil
 }
 

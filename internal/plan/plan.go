@@ -35,6 +35,9 @@ type Plan struct {
 	// Cost is what the whole run paid for the model. Applying the plan books it, once.
 	Cost *Cost `json:"cost,omitempty"`
 
+	// Job is set in the plan of a job that a preflight gave work to.
+	Job *Job `json:"job,omitempty"`
+
 	Proposals []Proposal `json:"proposals,omitempty"`
 	Comments  []Comment  `json:"comments,omitempty"`
 	Change    *Change    `json:"change,omitempty"`
@@ -56,6 +59,11 @@ type Cost struct {
 	At        time.Time `json:"at"`
 	USD       float64   `json:"usd"`
 	Estimated bool      `json:"estimated,omitempty"`
+}
+
+// Job is how the agent's job of the two-job form ended. That job can't tell the dashboard itself.
+type Job struct {
+	Failure string `json:"failure,omitempty"`
 }
 
 // IsSensitive reports whether the plan describes an exploitable weakness, or may.

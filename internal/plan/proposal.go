@@ -156,7 +156,7 @@ func (d *Draft) checkRoom(a admittedProposal) error {
 	if slices.ContainsFunc(earlier, func(i survey.Issue) bool { return i.Open }) {
 		return nil
 	}
-	if open := len(d.rules.Project.Backlog()); open >= d.rules.Cap {
+	if open := len(d.rules.Project.Backlog()) + d.rules.UnseenSlots; open >= d.rules.Cap {
 		return overtaken("the backlog is at its cap: %d of %d proposals are open (maxOpenProposals)", open, d.rules.Cap)
 	}
 	return nil

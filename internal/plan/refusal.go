@@ -14,6 +14,14 @@ type Overtaken struct{ error }
 
 func overtaken(format string, args ...any) error { return Overtaken{fmt.Errorf(format, args...)} }
 
+// CheckMaxOpen puts off the change for an approval while too many of tatara's are open.
+func CheckMaxOpen(open, maxOpen int) error {
+	if open < maxOpen {
+		return nil
+	}
+	return fault.Passing.Mark(overtaken("tatara's open PRs number %d, and pullRequests.maxOpen is %d. Merge or close one, or raise that setting", open, maxOpen))
+}
+
 // Written refuses an action that is on the forge already.
 type Written struct{ URL string }
 

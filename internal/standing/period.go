@@ -103,20 +103,18 @@ func MergedSince(ctx context.Context, project *survey.Project, since time.Time) 
 		if repo.Account == nil || repo.Err != nil {
 			continue
 		}
-		for _, login := range repo.Bots() {
-			group.Go(func() error {
-				changes, err := repo.Account.ChangesBy(ctx, repo.Repo, login, since.Add(-longestReview))
-				if err != nil {
-					return fmt.Errorf("the merged PRs in %s are not counted: %w", repo.Name, err)
+		group.Go(func() error {
+			changes, err := changesSince(ctx, repo, since.Add(-longestReview))
+			if err != nil {
+				return fmt.Errorf("the merged PRs in %s are not counted: %w", repo.Name, err)
+			}
+			for _, c := range changes {
+				if c.State == forge.ChangeMerged && !c.ClosedAt.Before(since) {
+					merged.Add(1)
 				}
-				for _, c := range changes {
-					if c.State == forge.ChangeMerged && !c.ClosedAt.Before(since) && repo.Marker(c.Author, c.Body).Kind == marker.Change {
-						merged.Add(1)
-					}
-				}
-				return nil
-			})
-		}
+			}
+			return nil
+		})
 	}
 	err := group.Wait()
 	return int(merged.Load()), err

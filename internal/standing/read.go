@@ -2,6 +2,7 @@ package standing
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,8 +15,8 @@ import (
 	"tatara/internal/survey"
 )
 
-// mostRead bounds the issues that are read in full, which takes several requests each.
-const mostRead = 40
+// mostReadAlone is the most issues that are read one by one, which takes several requests each.
+const mostReadAlone = 40
 
 // Limits are what holds approvals back.
 type Limits struct {
@@ -24,13 +25,13 @@ type Limits struct {
 }
 
 // Read returns, oldest first, the open proposals and the other issues that have the approval label or an open
-// change of tatara's. Only the latter two cost requests. The error is that of the first item that is Unknown by it.
+// change of tatara's. Only the latter two cost requests. The error says why some are Unknown.
 func Read(ctx context.Context, project *survey.Project, limits Limits) ([]Item, error) {
 	all := slices.DeleteFunc(project.OpenIssues(), func(i survey.Issue) bool {
 		return i.Repo.Repo.Archived || !i.IsProposal() && !inFlight(i)
 	})
 	slices.SortStableFunc(all, survey.OldestFirst)
-	facts, err := readAll(ctx, all)
+	facts, err := readAll(ctx, project, all)
 	queue := Queue{MaxOpen: limits.MaxOpen, OverBudget: limits.OverBudget}
 	for _, f := range facts {
 		if f != nil && f.Open != nil {
@@ -40,7 +41,7 @@ func Read(ctx context.Context, project *survey.Project, limits Limits) ([]Item, 
 	items := make([]Item, len(all))
 	for i, f := range facts {
 		if f == nil {
-			items[i] = Item{Issue: all[i], State: Unknown, Reason: "it was not read in full"}
+			items[i] = Item{Issue: all[i], State: Unknown, Reason: "it could not be read"}
 			continue
 		}
 		f.Queue = queue
@@ -66,47 +67,55 @@ func surveyedChange(issue survey.Issue) int {
 	return 0
 }
 
-// readAll leaves nil the facts that it could not read. It starts with the newest, since old approvals have mostly had their answer.
-func readAll(ctx context.Context, issues []survey.Issue) ([]*Facts, error) {
+// readAll leaves nil the facts that it could not read.
+func readAll(ctx context.Context, project *survey.Project, issues []survey.Issue) ([]*Facts, error) {
 	facts := make([]*Facts, len(issues))
 	var group errgroup.Group
 	group.SetLimit(requestsAtOnce)
-	left := mostRead
-	for i, issue := range slices.Backward(issues) {
+	busy := slices.DeleteFunc(slices.Clone(issues), func(i survey.Issue) bool { return !inFlight(i) })
+	var inBulk map[string]*Facts
+	var bulkErr error
+	if len(busy) > mostReadAlone {
+		inBulk, bulkErr = readInBulk(ctx, project, busy)
+	}
+	for i, issue := range issues {
 		switch {
 		case !inFlight(issue):
 			facts[i] = &Facts{Assignment: survey.Assignment{Issue: issue}}
-		case left > 0:
-			left--
+		case inBulk != nil:
+			facts[i] = inBulk[issue.Ref()]
+		default:
 			group.Go(func() (err error) {
 				facts[i], err = read(ctx, issue)
 				return err
 			})
 		}
 	}
-	return facts, group.Wait()
+	return facts, errors.Join(bulkErr, group.Wait())
 }
 
 func read(ctx context.Context, issue survey.Issue) (*Facts, error) {
-	facts := &Facts{Assignment: survey.Assignment{Issue: issue}}
 	number := surveyedChange(issue)
 	if number == 0 {
-		var err error
-		if facts.Assignment, err = issue.Repo.Assignment(ctx, issue.Number); err != nil {
+		a, err := issue.Repo.Assignment(ctx, issue.Number)
+		if err != nil {
 			return nil, err
 		}
-		at := slices.IndexFunc(facts.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen })
+		at := slices.IndexFunc(a.Changes, func(c forge.Change) bool { return c.State == forge.ChangeOpen })
 		if at < 0 {
-			return facts, nil
+			return &Facts{Assignment: a}, nil
 		}
-		number = facts.Changes[at].Number
+		number = a.Changes[at].Number
 	}
 	pull, err := issue.Repo.Pull(ctx, number)
 	if err != nil {
 		return nil, fmt.Errorf("the change for %s: %w", issue.Ref(), err)
 	}
-	facts.Open = &pull.Change
-	facts.Conflicts = pull.Conflicts
-	facts.LeftToPerson = plan.OwnChange(pull).LeftToPerson()
+	facts := factsOfChange(pull)
+	facts.Issue = issue
 	return facts, nil
+}
+
+func factsOfChange(pull survey.Pull) *Facts {
+	return &Facts{Open: &pull.Change, Conflicts: pull.Conflicts, LeftToPerson: plan.OwnChange(pull).LeftToPerson()}
 }

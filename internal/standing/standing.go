@@ -71,7 +71,7 @@ type Queue struct {
 	OverBudget           bool
 }
 
-const approveAnew = "add the approval label anew"
+const approveAnew = "remove the label " + marker.ApprovedLabel + " and add it again"
 
 // Of gives an issue's real state.
 func Of(f Facts) Item {
@@ -147,7 +147,7 @@ func obstacle(a survey.Assignment) string {
 		return "the approval is not from someone with write access"
 	}
 	if _, err := plan.Choices(a.Issue); err != nil {
-		return "tick just one option in each decision"
+		return "the ticks in its decisions are unclear; leave one plain tick in each"
 	}
 	if wasTold(a) {
 		return "tatara can't start; its comment says why"

@@ -53,7 +53,7 @@ func TestEachState(t *testing.T) {
 		{func(f *Facts) {
 			says(f, "bot", marker.Marker{Kind: marker.Notice, ID: marker.ID(plan.ApprovalID(f.Assignment), "ticks")})
 		}, Queued, "next"},
-		{declines("bot"), Declined, "anew"},
+		{declines("bot"), Declined, "add it again"},
 		{declines("eve"), Queued, "next"},
 		{opened(forge.Change{CI: forge.CIPending}), Pending, ""},
 		{opened(forge.Change{CI: forge.CIFailure, Draft: true}), Red, "repair"},

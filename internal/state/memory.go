@@ -67,6 +67,9 @@ func (s *Store) Repeated(item string, run time.Time) (repeated bool, err error) 
 	return repeated, err
 }
 
+// InTrouble reports whether the activity's last run is noted as failed.
+func (s *Store) InTrouble() bool { return !s.Record().Troubles[s.activity].Value.Since.IsZero() }
+
 // SetTrouble notes how the activity's run ended. The same ending again changes nothing.
 func (s *Store) SetTrouble(trouble Trouble) error {
 	troubles := s.Record().Troubles

@@ -23,6 +23,8 @@ type Record struct {
 	Memories Entries[Memory]          `json:"memories,omitempty"`
 	Areas    Entries[json.RawMessage] `json:"areas,omitempty"`
 	Troubles Entries[Trouble]         `json:"troubles,omitempty"`
+	// Counts has an entry for the open proposals, and one for the open changes.
+	Counts Entries[Counts] `json:"counts,omitempty"`
 }
 
 // Trouble is the failure of an activity's last run. It is zero after a run that ended well.
@@ -33,7 +35,7 @@ type Trouble struct {
 	RunURL string `json:"runURL,omitempty"`
 }
 
-// Entries are values by name. Only one activity writes each, and its runs take turns, so the later value wins.
+// Entries are values by name. Of two values for a name, the later wins.
 type Entries[T any] map[string]Entry[T]
 
 // Entry is a value and when it was set, in milliseconds since 1970.
@@ -50,6 +52,7 @@ func Merge(a, b Record) Record {
 	merged := Record{
 		Began: a.Began, Damaged: a.Damaged, Ledger: ledger.Merge(a.Ledger, b.Ledger),
 		Memories: a.Memories.merge(b.Memories), Areas: a.Areas.merge(b.Areas), Troubles: a.Troubles.merge(b.Troubles),
+		Counts: a.Counts.merge(b.Counts),
 	}
 	if a.Began.IsZero() || !b.Began.IsZero() && b.Began.Before(a.Began) {
 		merged.Began = b.Began
@@ -70,6 +73,7 @@ func (r Record) outline() []byte {
 	r.Memories = r.Memories.Map(func(Memory) Memory { return Memory{} })
 	r.Areas = r.Areas.Map(func(json.RawMessage) json.RawMessage { return nil })
 	r.Troubles = r.Troubles.Map(func(Trouble) Trouble { return Trouble{} })
+	r.Counts = r.Counts.Map(func(Counts) Counts { return nil })
 	return encoded(r)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"tatara/internal/fault"
 	"tatara/internal/forge"
+	"tatara/internal/marker"
 	"tatara/internal/plan"
 	"tatara/internal/report"
 	"tatara/internal/workspace"
@@ -58,6 +59,10 @@ func (c *carrier) carry(ctx context.Context, p plan.Plan, allOrNothing bool) {
 		writes = nil
 	}
 	for _, write := range writes {
+		if err := c.checkMaxOpen(ctx, p, write); err != nil {
+			refusals = append(refusals, plan.Refusal{Kind: marker.Change, Subject: write.Subject(), Title: write.Title, Err: err})
+			continue
+		}
 		if err := c.write(ctx, p, withConventions(write, c.Config)); err != nil {
 			c.settleFailedWrite(ctx, p, err)
 			if write.Chained {
@@ -71,6 +76,14 @@ func (c *carrier) carry(ctx context.Context, p plan.Plan, allOrNothing bool) {
 	if refusedWhole {
 		c.result.Pending = false
 	}
+}
+
+// checkMaxOpen holds back only the change for an approval. A person who names an issue gets its change.
+func (c *carrier) checkMaxOpen(ctx context.Context, p plan.Plan, write plan.Write) error {
+	if write.Marker.Kind != marker.Change || !p.Change.Approved {
+		return nil
+	}
+	return plan.CheckMaxOpen(c.CountChanges(ctx, c.rules.Project), c.Config.PullRequests.MaxOpen)
 }
 
 // isFirstFailure holds back the answer to a failure of unknown cause, unless that has happened before.

@@ -28,6 +28,8 @@ type Writer struct {
 	// Survey reads the project as it is now, and Rules says what a plan is held to there.
 	Survey func(context.Context) (*survey.Project, error)
 	Rules  func(*survey.Project, plan.Facts) plan.Rules
+	// CountChanges says how many of tatara's changes are open in a survey.
+	CountChanges func(context.Context, *survey.Project) int
 
 	Store   *state.Store
 	Config  *config.Config
