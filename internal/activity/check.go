@@ -103,6 +103,9 @@ func (c *check) describe(ctx context.Context, m member, work *prompt.Case) (err 
 
 // addNeighbours adds the issues and open changes that the proposals could repeat, and what was lately declined.
 func (c *check) addNeighbours(ctx context.Context, work *prompt.Case) error {
+	if len(work.Proposals) == 0 {
+		return nil
+	}
 	var closed []survey.Issue
 	for _, m := range c.members {
 		if m.proposal == nil {
@@ -117,17 +120,16 @@ func (c *check) addNeighbours(ctx context.Context, work *prompt.Case) error {
 			work.Changes = append(work.Changes, survey.ChangeView{Ref: m.repo.ChangeRef(change.Number), Title: change.Title})
 		}
 	}
+	neighbours := c.draft.Neighbours(closed)
 	for _, claim := range work.Proposals {
-		work.Nearest = append(work.Nearest, c.draft.Nearest(claim.Title, claim.Body, closed, nearestIssues)...)
+		work.Nearest = append(work.Nearest, neighbours.Nearest(claim.Title, claim.Body, nearestIssues)...)
 	}
 	work.Nearest = bestMatches(work.Nearest)
 	var issues []survey.Issue
 	for _, match := range work.Nearest {
 		issues = append(issues, match.Issue)
 	}
-	if len(work.Proposals) > 0 {
-		work.Declined = latelyDeclined(c.run.Project, issues)
-	}
+	work.Declined = latelyDeclined(c.run.Project, issues)
 	work.LastWords = survey.LastWords(ctx, slices.Concat(issues, work.Declined))
 	return nil
 }

@@ -166,7 +166,7 @@ func (e *editor) warnOfLaterEdits(ctx context.Context) {
 		what = err.Error()
 	}
 	if what != "" {
-		what = markdown.Truncate(markdown.Line(e.run.Secrets.Mask(what)), longestList)
+		what = markdown.Brief(e.run.Secrets.Mask(what), longestList)
 		e.run.Warn("what changed in %s after the agent's last summary is left out: %s", e.repo.Name, what)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 
+	"tatara/internal/agent"
 	"tatara/internal/fault"
 	"tatara/internal/marker"
 	"tatara/internal/pipeline"
@@ -19,12 +20,12 @@ import (
 	"tatara/internal/writeback"
 )
 
-var proposeIssue = tools.Declare[plan.Idea]("propose_issue", tools.Acts,
-	"Add a proposal to the plan. body: Markdown. "+
-		"evidence: each a path:line or path:first-last from the repo's root, repo#N or repo!N. "+
-		"decisions: 2 or 3 options each; recommended is an option's name. "+
-		"proof: a check that fails today and prints expect. "+
-		"systemicId: a short slug shared by a group. distinctFrom: issues (repo#N) that look alike and are not.")
+type proposalInput struct {
+	plan.Idea
+	agent.Ending
+}
+
+var proposeIssue = tools.Declare[proposalInput]("propose_issue", tools.Acts, prompt.ProposalGuide).OnDemand()
 
 // checkerReserve is the part of a run's money and time that the lead leaves for the checker.
 const checkerReserve = 0.15
@@ -131,7 +132,8 @@ func (e *examination) prepareTarget(ctx context.Context, work *prompt.Search) er
 	return nil
 }
 
-func (e *examination) propose(ctx context.Context, idea plan.Idea) (string, error) {
+func (e *examination) propose(ctx context.Context, in proposalInput) (string, error) {
+	idea := in.Idea
 	proposal := plan.Proposal{Idea: idea, Origin: e.origin(idea)}
 	if idea.Proof != nil && e.prover != nil {
 		proof := idea.Proof.Tidy()

@@ -73,6 +73,9 @@ func (p *prover) prepare(ctx context.Context, repo *survey.Repo) (*sandbox.Proje
 	if err != nil {
 		return nil, err
 	}
+	if project.Refusal != nil {
+		p.run.Warn("while fetching the dependencies of %s, %v", repo.Name, project.Refusal)
+	}
 	if p.prepared == nil {
 		p.prepared = map[*survey.Repo]*sandbox.Project{}
 	}
@@ -111,13 +114,10 @@ func describeCheck(repo *survey.Repo, check sandbox.Check, result sandbox.Result
 		fmt.Fprintf(&b, "%s:\n%s\n", file.Path, file.Content)
 	}
 	fmt.Fprintf(&b, "%s$ %s\n", repo.Name, check.Command)
-	switch {
-	case err != nil:
+	if err != nil {
 		fmt.Fprintf(&b, "It could not be run: %v\n", err)
-	case result.Stopped != "":
-		fmt.Fprintf(&b, "It was stopped, because %s.\n", result.Stopped)
-	default:
-		fmt.Fprintf(&b, "Exit status %d.\n", result.Exit)
+	} else {
+		fmt.Fprintln(&b, prompt.CheckEnding(result.Exit, result.Stopped))
 	}
 	return b.String() + result.Output
 }

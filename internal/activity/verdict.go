@@ -51,7 +51,7 @@ type ruling struct {
 func (c *check) takeVerdict(ctx context.Context, in verdictInput) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	r := ruling{verdict: verdict(strings.ToLower(strings.TrimSpace(string(in.Verdict)))), reason: markdown.Truncate(markdown.Line(in.Reason), maxReasonChars)}
+	r := ruling{verdict: verdict(strings.ToLower(strings.TrimSpace(string(in.Verdict)))), reason: markdown.Brief(in.Reason, maxReasonChars)}
 	switch {
 	case c.ruling != nil:
 		return "", errors.New("you have given your verdict")

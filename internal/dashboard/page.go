@@ -9,6 +9,7 @@ import (
 
 	"tatara/internal/config"
 	"tatara/internal/ledger"
+	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/standing"
 	"tatara/internal/state"
@@ -170,7 +171,7 @@ func (d *drawing) drawFooter() {
 	footer := "tatara edits this issue in place and keeps its memory in it, so please don't edit or delete it. Closing it only puts it out of sight."
 	if d.hidden > 0 {
 		footer += fmt.Sprintf(" Anyone can read it, so it leaves out %s not known to be public; `tatara status` covers all.",
-			counted(d.hidden, "repository that is", "repositories that are"))
+			markdown.Count(d.hidden, "repository that is", "repositories that are"))
 	}
 	d.paragraph("<sub>" + footer + "</sub>")
 }

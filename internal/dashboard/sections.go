@@ -10,6 +10,7 @@ import (
 
 	"tatara/internal/codemap"
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 	"tatara/internal/standing"
 	"tatara/internal/survey"
 )
@@ -36,7 +37,7 @@ func (d *drawing) drawFaults() {
 		}
 	}
 	if unnamed > 0 {
-		lines = append(lines, fmt.Sprintf("⚠️ %s could not be read. `tatara doctor` says why.", counted(unnamed, "repository", "repositories")))
+		lines = append(lines, fmt.Sprintf("⚠️ %s could not be read. `tatara doctor` says why.", markdown.Count(unnamed, "repository", "repositories")))
 	}
 	if len(lines) > 0 {
 		d.paragraph("### Problems")

@@ -113,8 +113,8 @@ func screening(ctx context.Context, repo *survey.Repo, work plan.Work) prompt.Sc
 		change, _ := repo.Change(ctx, work.Number)
 		return prompt.Screening{Work: work, Title: change.Title, Body: change.Body}
 	}
-	thread, _ := repo.Thread(ctx, work.Number)
-	return prompt.Screening{Work: work, Title: thread.Title, Body: thread.Body}
+	issue, _ := repo.Issue(ctx, work.Number)
+	return prompt.Screening{Work: work, Title: issue.Title, Body: issue.Body}
 }
 
 // screenPending gives the screen a plan that an earlier run set aside, and delivers the result.

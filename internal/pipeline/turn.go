@@ -120,7 +120,7 @@ func (r *Run) spec(turn Turn, handlers []tools.Handler) (agent.Spec, error) {
 	if err != nil {
 		return agent.Spec{}, err
 	}
-	server, err := mcpServer(handlers)
+	server, err := tools.Relay(handlers)
 	if err != nil {
 		return agent.Spec{}, err
 	}
@@ -130,7 +130,7 @@ func (r *Run) spec(turn Turn, handlers []tools.Handler) (agent.Spec, error) {
 	}
 	return agent.Spec{
 		Program: program, Environ: os.Environ(), Dir: turn.Space.Dir(), Scratch: turn.Space.Scratch(),
-		System: turn.Prompt.System, Prompt: r.Secrets.Mask(turn.Prompt.User), Subagents: subagents, Alone: turn.Alone, Server: server,
+		System: turn.Prompt.System, Prompt: r.Secrets.Mask(turn.Prompt.User), Subagents: subagents, Alone: turn.Alone, Bare: turn.Bare, Server: server,
 		Model: r.Config.Agent.Model, Effort: r.Config.Agent.Effort, Internet: r.Config.Internet && !turn.Bare,
 		Edit: r.Definition.Edits && !turn.ReadOnly, Sandbox: r.Config.Agent.Sandbox, Hidden: []string{turn.Space.Private(), r.Store.Dir()},
 		ShellEnv: turn.Shell.Env, Writable: turn.Shell.Writable, BeforeEnd: r.masked(turn.BeforeEnd),
@@ -155,23 +155,6 @@ func (r *Run) logEvent(turn Turn, event agent.Event) {
 		event.Detail = ""
 	}
 	r.Log.Log(context.Background(), report.Step, speaker+": "+strings.TrimSpace(event.Tool+" "+event.Detail+event.Notice))
-}
-
-// mcpServer is `tatara mcp`, which relays to this process.
-func mcpServer(handlers []tools.Handler) (agent.Server, error) {
-	self, err := os.Executable()
-	server := agent.Server{Name: tools.ServerName, Command: self, Args: []string{"mcp"}}
-	for _, handler := range handlers {
-		if handler.Role == tools.Reads {
-			server.Read = append(server.Read, handler.Name)
-		} else {
-			server.Act = append(server.Act, handler.Name)
-		}
-		if handler.Role == tools.Ends {
-			server.Final = append(server.Final, handler.Name)
-		}
-	}
-	return server, err
 }
 
 func (r *Run) subagents(turn Turn) (subagents []agent.Subagent, err error) {

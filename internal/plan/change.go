@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -63,7 +62,8 @@ func (d *Draft) Change(ctx context.Context, c Change) error {
 	defer d.mu.Unlock()
 	w, err := d.admitChange(ctx, &c)
 	if err == nil {
-		d.plan.Change, d.writes = &c, []Write{w}
+		d.plan.Change = &c
+		d.writes = []Write{w}
 	}
 	return err
 }
@@ -78,9 +78,6 @@ func (d *Draft) TryChange(ctx context.Context, c Change) ([]string, error) {
 
 // isDraft reports whether the change is known not to be ready.
 func (c Change) isDraft() bool { return c.Unfinished || c.Retest.StillFails() }
-
-// In a commit message these would keep CI from testing the agent's code.
-var skipsCI = regexp.MustCompile(`(?i)\[((?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]`)
 
 func (d *Draft) admitChange(ctx context.Context, c *Change) (Write, error) {
 	a, err := d.assignment(ctx, marker.Change, c.Repo, c.Number)
@@ -107,7 +104,7 @@ func (d *Draft) admitChange(ctx context.Context, c *Change) (Write, error) {
 		return Write{}, err
 	}
 	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
-	w.Title = skipsCI.ReplaceAllString(c.Title, "($1)")
+	w.Title = markdown.WithoutSkipCI(c.Title)
 	w.Body = renderChange(w.Marker, *c, late)
 	return w, errors.Join(d.checkText(field{"title", c.Title, maxTitle}), checkRendered(w))
 }

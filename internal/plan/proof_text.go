@@ -17,21 +17,17 @@ const (
 	noProof      = proofHeading + "\nNothing was run: this proposal rests on reading the code.\n"
 )
 
-func inertFence(language, text string) string {
-	return strings.TrimRight(markdown.Inert(markdown.Fence(language, text)), "\n")
-}
-
 var plainWord = regexp.MustCompile(`^\w+$`)
 
 // renderProof writes the section that readProof reads back: four kinds of fenced block, in a fixed order.
 func renderProof(p Proof, seen Observation) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\ntatara ran this command in a sandbox:\n\n%s\n\n", proofHeading, inertFence("sh", p.Command))
-	fmt.Fprintf(&b, "It failed, with exit status %d:\n\n%s\n\n", seen.Exit, inertFence("text", seen.Output))
-	fmt.Fprintf(&b, "<details><summary>What it takes to run it</summary>\n\nWhile the fault is there, it prints:\n\n%s\n\n", inertFence("text", p.Expect))
+	fmt.Fprintf(&b, "%s\ntatara ran this command in a sandbox:\n\n%s\n\n", proofHeading, markdown.Fence("sh", p.Command))
+	fmt.Fprintf(&b, "It failed, with exit status %d:\n\n%s\n\n", seen.Exit, markdown.Fence("text", seen.Output))
+	fmt.Fprintf(&b, "<details><summary>What it takes to run it</summary>\n\nWhile the fault is there, it prints:\n\n%s\n\n", markdown.Fence("text", p.Expect))
 	for _, file := range p.Files {
 		language := plainWord.FindString(strings.TrimPrefix(path.Ext(file.Path), "."))
-		fmt.Fprintf(&b, "It needs the file `%s`:\n\n%s\n\n", file.Path, inertFence(language, file.Content))
+		fmt.Fprintf(&b, "It needs the file `%s`:\n\n%s\n\n", file.Path, markdown.Fence(language, file.Content))
 	}
 	return b.String() + proofEnd
 }
@@ -111,5 +107,5 @@ func renderOutput(output string) string {
 	if strings.TrimSpace(output) == "" {
 		return " no output."
 	}
-	return "\n\n" + inertFence("text", output)
+	return "\n\n" + markdown.Fence("text", output)
 }

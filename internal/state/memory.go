@@ -74,7 +74,7 @@ func (s *Store) InTrouble() bool { return !s.Record().Troubles[s.activity].Value
 func (s *Store) SetTrouble(trouble Trouble) error {
 	troubles := s.Record().Troubles
 	last := troubles[s.activity].Value
-	trouble.Cause = markdown.Truncate(markdown.Line(trouble.Cause), causeChars)
+	trouble.Cause = markdown.Brief(trouble.Cause, causeChars)
 	// A public dashboard keeps no cause, so there any failure counts as the same one.
 	sameCause := last.Cause == trouble.Cause || last.Cause == ""
 	if last.Since.IsZero() == trouble.Since.IsZero() && sameCause {

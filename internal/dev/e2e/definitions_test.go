@@ -65,8 +65,8 @@ func TestAPromptNamesOnlyWhatItsRunServes(t *testing.T) {
 				}
 			}
 			for _, tool := range definition.Tools {
-				isCheckers := tool.Name == "verdict"
-				if !isCheckers && !slices.Contains(explained, tool.Name) {
+				inAnotherTurn := slices.Contains([]string{"verdict", "screen", "mark_finished"}, tool.Name)
+				if !inAnotherTurn && !slices.Contains(explained, tool.Name) {
 					t.Errorf("it doesn't serve or explain %s", tool.Name)
 				}
 			}
