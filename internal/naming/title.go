@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -95,13 +96,15 @@ func countIn(text string, scripts []*unicode.RangeTable) int {
 }
 
 // unspacedFiller matches a run of Chinese or Japanese words like those in filler.
-var unspacedFiller = regexp.MustCompile(`^(?:` + strings.Join(strings.Fields(`
+var unspacedFiller = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join(strings.Fields(`
 	修复 修復 修改 修正 更新 变更 變更 変更 优化 優化 改进 改進 改善 重构 重構 调整 調整 清理 问题 問題 错误 錯誤 代码 代碼 文件
 	一些 若干 其他 小 和 的 了 バグ 不具合 コード ファイル いくつか 軽微な その他 しました する の を と bugs?`), "|") + `)+$`)
+})
 
 func onlyFiller(text string) bool {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isWordRune(r) })
-	return !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(filler, w) && !unspacedFiller.MatchString(w) })
+	return !slices.ContainsFunc(words, func(w string) bool { return !slices.Contains(filler, w) && !unspacedFiller().MatchString(w) })
 }
 
 // ChangeTitle returns the title of a pull or merge request: the proposed one, else

@@ -81,7 +81,9 @@ func (p Proof) equal(other Proof) bool {
 // ownComment starts each of tatara's hidden lines.
 const ownComment = "<!-- tatara:"
 
-var proofPath = regexp.MustCompile(`^[\w./@+\[\]-]{1,200}$`)
+const maxProofPath = 200
+
+var proofPath = regexp.MustCompile(`^[\w./@+\[\]-]+$`)
 
 // CheckProof refuses a proof that is unfit for an issue, before anything is run.
 func (d *Draft) CheckProof(p Proof) error {
@@ -96,7 +98,7 @@ func (d *Draft) CheckProof(p Proof) error {
 	}
 	whole := p.Command + "\n" + p.Expect
 	for _, file := range p.Files {
-		if !proofPath.MatchString(file.Path) || !fs.ValidPath(file.Path) {
+		if len(file.Path) > maxProofPath || !proofPath.MatchString(file.Path) || !fs.ValidPath(file.Path) {
 			return fmt.Errorf("the proof's path %q must be a plain one from the repository's root, such as upload/proof_test.go", markdown.Truncate(file.Path, 100))
 		}
 		whole += "\n" + file.Path + "\n" + file.Content
