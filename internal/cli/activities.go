@@ -51,8 +51,8 @@ func (o *runOptions) checkPaths(inputs ...string) error {
 
 const maxFocusChars = 2000
 
-// settleFinding completes --focus and --prove, on a command that has them.
-func (o *runOptions) settleFinding(cmd *cobra.Command) (err error) {
+// readFocusAndProve takes --focus and --prove from their variables, on a command that has the flags and was not given them.
+func (o *runOptions) readFocusAndProve(cmd *cobra.Command) (err error) {
 	prove := cmd.Flags().Lookup("prove")
 	if prove == nil {
 		return nil
@@ -142,7 +142,7 @@ type printedPrompt struct {
 
 func (a *app) runActivity(cmd *cobra.Command, definition pipeline.Definition, options *runOptions, fallback string) error {
 	env, err := a.openToAct(cmd, fallback)
-	err = errors.Join(err, options.checkPaths(), options.settleFinding(cmd), options.readHandover())
+	err = errors.Join(err, options.checkPaths(), options.readFocusAndProve(cmd), options.readHandover())
 	var createErr error
 	options.Transcript, createErr = transcript.Create(options.transcriptPath, definition.Name, a.secrets)
 	err = errors.Join(err, createErr)

@@ -52,7 +52,8 @@ func (index pathIndex) find(typed string) []*file {
 	var best *place
 	bestFit := 0
 	for _, p := range index[strings.ToLower(path.Base(typed))] {
-		switch fit := p.fit(typed); {
+		fit := p.fit(typed)
+		switch {
 		case fit > bestFit:
 			best = p
 			bestFit = fit

@@ -94,23 +94,30 @@ func (h Hosts) split(text string) (forge.Kind, []string, error) {
 			parts = parts[:1] // a page of the organisation
 		}
 	}
-	for i, part := range parts {
-		numbered := i+1 < len(parts) && strings.Trim(parts[i+1], "0123456789") == ""
-		if part == "-" || i >= 2 && (kind == forge.GitHub || slices.Contains(pages, part) || numbered && slices.Contains(lists, part)) {
-			parts = parts[:i]
-			break
-		}
-	}
+	parts = withoutPage(kind, parts)
 	if last := len(parts) - 1; last >= 0 && strings.EqualFold(path.Ext(parts[last]), ".git") {
 		parts[last] = parts[last][:len(parts[last])-len(".git")]
 	}
 	return kind, parts, nil
 }
 
+// withoutPage cuts off the segments that name a page of the repository.
+func withoutPage(kind forge.Kind, parts []string) []string {
+	for i, part := range parts {
+		beforeNumber := i+1 < len(parts) && strings.Trim(parts[i+1], "0123456789") == ""
+		isPage := kind == forge.GitHub || slices.Contains(pages, part) || beforeNumber && slices.Contains(lists, part)
+		if part == "-" || i >= 2 && isPage {
+			return parts[:i]
+		}
+	}
+	return parts
+}
+
 // parseRemote never quotes its input in an error: a clone URL can hold a password.
 func parseRemote(text string) (*url.URL, error) {
 	first, _, nested := strings.Cut(text, "/")
-	switch scp := scpForm.FindStringSubmatch(text); {
+	scp := scpForm.FindStringSubmatch(text)
+	switch {
 	case strings.Contains(text, "://"):
 	case scp != nil && (scp[1] != "" || !port.MatchString(scp[3])):
 		text = "ssh://" + scp[1] + scp[2] + "/" + scp[3]

@@ -34,7 +34,10 @@ func DetectCI() CI {
 			SummaryFile: os.Getenv("GITHUB_STEP_SUMMARY"), OutputFile: os.Getenv("GITHUB_OUTPUT"),
 		}
 	case os.Getenv("GITLAB_CI") == "true":
-		ci := CI{Kind: forge.GitLab, Plain: true, Repo: os.Getenv("CI_PROJECT_PATH"), RunURL: cmp.Or(os.Getenv("CI_PIPELINE_URL"), os.Getenv("CI_JOB_URL"))}
+		ci := CI{
+			Kind: forge.GitLab, Plain: true, Repo: os.Getenv("CI_PROJECT_PATH"),
+			RunURL: cmp.Or(os.Getenv("CI_PIPELINE_URL"), os.Getenv("CI_JOB_URL")),
+		}
 		switch os.Getenv("CI_PROJECT_VISIBILITY") {
 		case "public":
 			ci.Visibility = forge.Public

@@ -110,14 +110,14 @@ func (c *Config) readFile() (settingsFile, error) {
 
 // yamlHint names the usual causes of a syntax error, which the parser's message doesn't.
 func yamlHint(data []byte) string {
-	for _, cause := range [][2]string{
+	for _, cause := range []struct{ pattern, advice string }{
 		{"(?m)^ *\t", "indent with spaces, not tabs"},
 		{"(?m)^```", "remove the ``` lines"},
 		{"\u00a0", "the file holds a no-break space: type a plain one"},
 		{`(?m)(-|:|\[|,) *[*@]`, "put quotes around a value that starts with * or @"},
 	} {
-		if regexp.MustCompile(cause[0]).Match(data) {
-			return "; " + cause[1]
+		if regexp.MustCompile(cause.pattern).Match(data) {
+			return "; " + cause.advice
 		}
 	}
 	return ""
@@ -196,7 +196,8 @@ func (f settingsFile) take(key string, line int, node *yaml.Node) error {
 
 // unknownKey says where the user's setting belongs.
 func unknownKey(key string, settings []setting) error {
-	switch lower := strings.ToLower(key); {
+	lower := strings.ToLower(key)
+	switch {
 	case strings.Contains(lower, "token"):
 		return fmt.Errorf("unknown key %q: tokens come from the environment (GH_TOKEN, GITLAB_TOKEN), never from this file", key)
 	case strings.HasSuffix(lower, "prove"):

@@ -24,8 +24,6 @@ type Activity struct {
 	Focus bool
 	// Proves is set for an activity that its job lets run proofs.
 	Proves bool
-	// Transcript is set for a command that takes --transcript. Its job keeps one unless its repository is public.
-	Transcript bool
 }
 
 // Command is what follows `tatara` in the activity's job.

@@ -49,7 +49,8 @@ func Init(ctx context.Context, origin Origin, scheduled []Activity) (Result, err
 		files = append(files, jobFiles(c.kind, c.values)...)
 	}
 	for _, f := range files {
-		switch written, err := create(c.root, f); {
+		written, err := create(c.root, f)
+		switch {
 		case err != nil:
 			return result, fmt.Errorf("writing %s: %w", f.path, err)
 		case written:
@@ -111,7 +112,8 @@ func create(root *os.Root, f file) (written bool, err error) {
 	out, err := root.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
 	_, err = out.WriteString(f.text)

@@ -85,9 +85,9 @@ func resolveSource(ctx context.Context, address, ref string) (Source, error) {
 	if ref != "" && !plainText.MatchString(ref) {
 		return Source{}, config.Errorf("--ref %q is not a tag, a branch or a commit", ref)
 	}
-	// An annotated tag is an object of its own, and ^{} is the commit behind it.
 	names := []string{"HEAD"}
 	if ref != "" {
+		// An annotated tag is an object of its own, and ^{} is the commit behind it.
 		names = []string{"refs/tags/" + ref + "^{}", "refs/tags/" + ref, "refs/heads/" + ref, ref + "^{}", ref}
 	}
 	commits, err := listRemote(ctx, address, names)
@@ -104,8 +104,8 @@ func resolveSource(ctx context.Context, address, ref string) (Source, error) {
 }
 
 // parseSource never quotes its input in an error: a URL can hold a password.
-func parseSource(text string) (string, error) {
-	text = strings.TrimSpace(text)
+func parseSource(typed string) (string, error) {
+	text := strings.TrimSpace(typed)
 	if text == "" {
 		return "", config.Errorf("--source GIT-URL is missing: the job gets tatara from the git repository or the archive that you name there")
 	}
@@ -126,7 +126,8 @@ func parseSource(text string) (string, error) {
 		return "", config.Errorf("--source is not a git URL such as https://HOST/OWNER/tatara.git, or a folder")
 	}
 	// Over HTTP, a lone user name is often a token.
-	if _, has := u.User.Password(); has || u.User != nil && u.Scheme != "ssh" {
+	_, hasPassword := u.User.Password()
+	if hasPassword || u.User != nil && u.Scheme != "ssh" {
 		return "", config.Errorf("--source holds a user name or a password, which would be committed: give the URL without it")
 	}
 	return text, nil

@@ -145,10 +145,10 @@ func (c *checkout) changes() ([]Change, error) {
 func upgradedText(wanted file, generated, present map[string]string) (text string, keep bool) {
 	base, wasGenerated := generated[wanted.path]
 	yours, exists := present[wanted.path]
-	if woken, wakes := strings.CutSuffix(wanted.path, wakeSuffix); wakes && !exists && present[woken+".yml"] == "" {
-		return "", true
-	}
+	woken, wakes := strings.CutSuffix(wanted.path, wakeSuffix)
 	switch {
+	case !exists && wakes && present[woken+".yml"] == "":
+		return "", true // The workflow that it would start was deleted.
 	case !exists:
 		return wanted.text, wasGenerated
 	case wanted.path == gitlabRoot && yours != base:
