@@ -9,7 +9,8 @@ import (
 
 func TestEndpoints(t *testing.T) {
 	for want, e := range map[string]machine.Env{
-		"[]": {"GOPROXY": "file:///modules|direct,off", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "./wheels /wheels", "PIP_INDEX_URL": "https://me:secret@a.test"},
+		"[]":             {"GOPROXY": "file:///modules|direct,off", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": "./wheels /wheels"},
+		"[{a.test 443}]": {"PIP_INDEX_URL": "https://me:secret@a.test"},
 		"[{a.test 443} {b.test 443} {sums.test 443}]": {"GOPROXY": "https://A.test./go,b.test", "GOSUMDB": "sums.test+1234+a/b"},
 		"[{nexus 80} {nexus 443} {::1 4873}]":         {"PIP_INDEX_URL": "http://nexus/simple", "npm_config_registry": "http://[::1]:4873/"},
 		"[{*.corp.test 443} {git.test 443}]":          {"GOPRIVATE": "*.corp.test,git.test/team/*,*"},

@@ -39,22 +39,26 @@ var (
 )
 
 // account matches the user or password in an address, which for a proxy may have no scheme.
-var account = regexp.MustCompile(`://[^/\s]*@|^[^/\s]*:[^/\s]*@`)
+var account = regexp.MustCompile(`(://)[^/\s]*@|^[^/\s]*:[^/\s]*@`)
 
-// HasAccount reports whether an address holds a user or a password.
-func HasAccount(address string) bool { return account.MatchString(address) }
+// WithoutAccount takes the user and the password out of a registry's address. To leave out the whole
+// address would have a tool ask its public registry for private packages, whose names anyone can take there.
+func WithoutAccount(address string) string { return account.ReplaceAllString(address, "$1") }
 
 // WithoutAccounts leaves out each variable whose address holds a password,
 // which is often a forge token.
 func (e Env) WithoutAccounts() Env {
 	kept := maps.Clone(e)
-	maps.DeleteFunc(kept, func(_, value string) bool { return HasAccount(value) })
+	maps.DeleteFunc(kept, func(_, value string) bool { return account.MatchString(value) })
 	return kept
 }
 
 // Toolchains returns the variables that a repository's build needs.
 func (e Env) Toolchains() Env {
-	kept := e.Only(toolchainRoots, toolchainOptions, registryVariables).WithoutAccounts()
+	kept := e.Only(toolchainRoots, toolchainOptions).WithoutAccounts()
+	for name, addresses := range e.Only(registryVariables) {
+		kept[name] = WithoutAccount(addresses)
+	}
 	for name, folder := range homeRoots {
 		if found := Existing(under(e.Home(), folder)); kept[name] == "" && len(found) > 0 {
 			kept[name] = found[0]

@@ -57,18 +57,15 @@ func readMirrors(host machine.Env) mirrors {
 	_ = toml.Unmarshal(data, &m.cargo)
 	for _, sources := range []map[string]cargoSource{m.cargo.Source, m.cargo.Registries} {
 		for name, source := range sources {
-			if machine.HasAccount(source.Registry) || machine.HasAccount(source.Index) {
-				delete(sources, name)
-			}
+			source.Registry = machine.WithoutAccount(source.Registry)
+			source.Index = machine.WithoutAccount(source.Index)
+			sources[name] = source
 		}
 	}
-	var maven mavenSettings
 	data, _ = files.Read(filepath.Join(host.Home(), mavenSettingsFile), largest)
-	_ = xml.Unmarshal(data, &maven)
-	for _, mirror := range maven.Mirrors {
-		if !machine.HasAccount(mirror.URL) {
-			m.maven.Mirrors = append(m.maven.Mirrors, mirror)
-		}
+	_ = xml.Unmarshal(data, &m.maven)
+	for i, mirror := range m.maven.Mirrors {
+		m.maven.Mirrors[i].URL = machine.WithoutAccount(strings.TrimSpace(mirror.URL))
 	}
 	return m
 }
@@ -96,7 +93,7 @@ func (m mirrors) addresses() []string {
 		}
 	}
 	for _, mirror := range m.maven.Mirrors {
-		all = append(all, strings.TrimSpace(mirror.URL))
+		all = append(all, mirror.URL)
 	}
 	return all
 }

@@ -115,6 +115,7 @@ func useProxy(e machine.Env) {
 		e[name] = "http://" + net.JoinHostPort(proxyHost, proxyPort)
 	}
 	e["NODE_USE_ENV_PROXY"] = "1"
+	e["NODE_NO_WARNINGS"] = "1" // Node 22 warns of that setting at every start
 	e["JAVA_TOOL_OPTIONS"] = fmt.Sprintf("-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]s -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]s -Dhttp.nonProxyHosts=", proxyHost, proxyPort)
 	// Of Maven's transports, only this one heeds Java's proxy in every version.
 	e["MAVEN_OPTS"] += " -Dmaven.resolver.transport=wagon"

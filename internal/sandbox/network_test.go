@@ -186,3 +186,28 @@ func TestTheFetchInheritsNeitherTataraNorItsSocket(t *testing.T) {
 	wantText(t, output, "/dev/null")
 	wantNoText(t, output, "socket:", "sandbox.test")
 }
+
+func TestARegistryWithAPasswordIsNotSwappedForThePublicOne(t *testing.T) {
+	f := setUp(t)
+	f.setenv("PIP_INDEX_URL=https://me:PRIVATE@pip.test/simple", "GOPROXY=https://a.test,https://PRIVATE@b.test|https://me:PRIVATE@@c.test")
+	f.write(f.home, tree{
+		".cargo/config.toml": "[registries.own]\nindex = 'sparse+https://me:PRIVATE@cargo.test/'",
+		".m2/settings.xml":   "<settings><mirrors><mirror><url> https://me:PRIVATE@maven.test </url></mirror></mirrors></settings>",
+	})
+	output, _ := f.fetch(`env; cat "$CARGO_HOME/config.toml" "$CACHE/.m2/settings.xml"`)
+	wantText(t, output, "PIP_INDEX_URL=https://pip.test/simple", "UV_INDEX_URL=https://pip.test/simple",
+		"https://a.test,https://b.test|https://c.test", "sparse+https://cargo.test/", "<url>https://maven.test</url>")
+	wantNoText(t, output, "PRIVATE")
+}
+
+func TestCorepackFetchesAPackageManager(t *testing.T) {
+	need(t, "corepack")
+	onBothNetworks(t, func(f *fixture) {
+		archive := tarball(f.T, tree{"package/package.json": `{"bin":{"pnpm":"bin/pnpm.cjs"}}`, "package/bin/pnpm.cjs": `console.log("pnpm ran")`})
+		f.setenv("COREPACK_INTEGRITY_KEYS=0", "COREPACK_NPM_REGISTRY="+f.serve(tree{
+			"/pnpm/9.0.0": `{"dist":{"tarball":"SELF/pnpm/-/pnpm-9.0.0.tgz"}}`, "/pnpm/-/pnpm-9.0.0.tgz": archive,
+		}))
+		output, _ := f.fetch("corepack pnpm@9.0.0")
+		wantText(f.T, output, "pnpm ran")
+	})
+}
