@@ -25,7 +25,7 @@ var followUp = pipeline.Definition{
   tatara follow-up https://gitlab.com/acme/infra/dns/-/merge_requests/4`,
 	Schedule:             pipeline.Schedule{Before: implement.Name},
 	TakesIssueOrChange:   true,
-	Tools:                []tools.Tool{replyTool.Tool, reviseProposal.Tool, closeProposal.Tool, changeSummary.Tool, pipeline.ScreenTool},
+	Tools:                []tools.Tool{replyTool.Tool, reviseProposal.Tool, closeProposal.Tool, changeSummary.Tool, markFinished.Tool, pipeline.ScreenTool},
 	Subagents:            []agent.Subagent{scout, builder},
 	Edits:                true,
 	HearsOnlyMaintainers: true,
@@ -49,7 +49,7 @@ func findEvents(ctx context.Context, run *pipeline.Run) (pipeline.Agenda, error)
 	if err != nil {
 		return pipeline.Agenda{}, err
 	}
-	queue := slices.Concat(changesDue(run, watch.Pulls), proposalsDue(ctx, run, watch.Issues), approvalsStalled(ctx, run, watch.Issues))
+	queue := slices.Concat(changesDue(ctx, run, watch.Pulls), proposalsDue(ctx, run, watch.Issues), approvalsStalled(ctx, run, watch.Issues))
 	slices.SortStableFunc(queue, func(a, b due) int { return a.opened.Compare(b.opened) })
 	agenda := pipeline.Agenda{Idle: pipeline.Idle{Outcome: report.NoOp, Note: "None of tatara's PRs or proposals needs attention."}, Unread: errors.Join(watch.Errs...)}
 	if run.Issue != nil && len(watch.Issues)+len(watch.Pulls) == 0 {

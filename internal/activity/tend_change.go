@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync/atomic"
 
 	"tatara/internal/forge"
 	"tatara/internal/pipeline"
@@ -19,17 +20,38 @@ import (
 // mostRepairs is how often tatara mends red CI with no word from a maintainer.
 const mostRepairs = 3
 
-func changesDue(run *pipeline.Run, pulls []survey.Pull) []due {
+func changesDue(ctx context.Context, run *pipeline.Run, pulls []survey.Pull) []due {
 	var queue []due
 	for _, pull := range pulls {
-		if item := changeDue(run, pull); item != nil {
+		item, err := changeDue(ctx, run, pull)
+		if err != nil {
+			run.Warn("%s waits for the next run: %v", pull.Ref(), err)
+		}
+		if item != nil {
 			queue = append(queue, due{item, pull.CreatedAt})
 		}
 	}
 	return queue
 }
 
-func changeDue(run *pipeline.Run, pull survey.Pull) pipeline.Item {
+// changeDue gives a change at most one item: remarks and trouble come before the end of its time as a draft.
+func changeDue(ctx context.Context, run *pipeline.Run, pull survey.Pull) (pipeline.Item, error) {
+	if pull.Draft && plan.Unheard.IsIn(pull.Body) {
+		informed, err := withUnheard(ctx, pull)
+		if plan.PutOff(err) {
+			return nil, err
+		}
+		if len(plan.OwnChange(informed).Respond("").Remarks) > 0 {
+			return mendingDue(run, informed), nil
+		}
+	}
+	if item := mendingDue(run, pull); item != nil {
+		return item, nil
+	}
+	return liftDue(ctx, run, pull), nil
+}
+
+func mendingDue(run *pipeline.Run, pull survey.Pull) pipeline.Item {
 	own := plan.OwnChange(pull)
 	events := own.Respond(own.Trouble())
 	if own.Saw(events.Situation) {
@@ -58,6 +80,8 @@ type mending struct {
 	// merge is the commit of the base that is merged into the checkout, if one is.
 	merge     string
 	conflicts []string
+	// These are set when the agent calls an unfinished draft finished, and when its last accepted edits pass the proof.
+	finished, proofPassed atomic.Bool
 }
 
 func (m *mending) Close()      { m.editor.close() }
@@ -126,6 +150,9 @@ func (m *mending) Brief(ctx context.Context) (pipeline.Turn, error) {
 	}
 	turn := m.editor.turn(m.draft)
 	turn.Tools = append(turn.Tools, replyTool.With(m.reply), changeSummary.With(m.summarize))
+	if plan.Unfinished.IsIn(m.pull.Body) {
+		turn.Tools = append(turn.Tools, markFinished.With(m.markFinished))
+	}
 	turn.Prompt, err = prompt.Build(m.run.Definition.Name, m.run.About(), work)
 	return turn, err
 }
@@ -205,7 +232,10 @@ func (m *mending) summarize(ctx context.Context, in summaryInput) (string, error
 		paths, err = m.amend(ctx, func(r *plan.Response) { r.Step = step })
 		return err
 	})
-	return "Accepted. It becomes one commit when you end your turn. " + prompt.Changed(paths), err
+	if err != nil {
+		return "", err
+	}
+	return "Accepted. It becomes one commit when you end your turn. " + prompt.Changed(paths) + m.retest(ctx), nil
 }
 
 func (m *mending) Conclude(ctx context.Context, ending pipeline.Ending) pipeline.Conclusion {
@@ -224,7 +254,9 @@ func (m *mending) Conclude(ctx context.Context, ending pipeline.Ending) pipeline
 	if err := m.takeUnsummarized(context.WithoutCancel(ctx), ending.LastWords); err != nil {
 		return pipeline.Conclusion{Plan: m.draft.Plan(ending.LastWords), Err: refusedChange{err}}
 	}
-	step, silent := m.response.Step, len(m.response.Replies) == 0
+	m.response.Lift = m.lift()
+	step := m.response.Step
+	silent := len(m.response.Replies) == 0
 	switch {
 	case step != nil && m.asked() && silent:
 		m.say("Done in a new commit: " + step.Title + "\n\n" + step.Body)

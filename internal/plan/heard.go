@@ -25,9 +25,12 @@ func commentID(c forge.Comment) string {
 	return marker.ID(c.Author, c.CreatedAt.UTC().Format(time.RFC3339), c.Body)
 }
 
-// unheard returns the maintainers' comments that were written or edited after the agent read the issue.
+// unheard returns the maintainers' comments that were written or edited after the agent read the issue, and that may ask for something.
 func unheard(a survey.Assignment, c Change, plannedAt time.Time) []forge.Comment {
 	return slices.DeleteFunc(a.Repo.FromMaintainers(a.Comments, a.Writers), func(comment forge.Comment) bool {
+		if asksNothing(comment) {
+			return true
+		}
 		if c.Heard == nil {
 			return !comment.CreatedAt.After(plannedAt)
 		}
@@ -36,13 +39,12 @@ func unheard(a survey.Assignment, c Change, plannedAt time.Time) []forge.Comment
 }
 
 func renderUnheard(comments []forge.Comment) string {
-	const most = 10
+	const most = 100
 	if len(comments) == 0 {
 		return ""
 	}
 	var b strings.Builder
-	b.WriteString("**A maintainer commented on the issue after the agent had read it,** so this is a draft. " +
-		"Mark it as ready if it still fits, or say here what to change. The agent did not see:\n\n")
+	b.WriteString(unheardLead + " so this is a draft until follow-up has dealt with that, or you mark it as ready. The agent did not see:\n\n")
 	for _, comment := range comments[max(0, len(comments)-most):] {
 		fmt.Fprintf(&b, "- [a comment](%s) by %s\n", comment.URL, markdown.Code(comment.Author))
 	}

@@ -73,9 +73,13 @@ func remarkEvent(remark forge.Remark) marker.Event { return marker.Happening(rem
 // assent matches a remark that asks for nothing.
 var assent = regexp.MustCompile(`(?i)^(lgtm|looks good( to me)?|approved?|ship it|thanks|thank you|thx|nice|great|\+1|:\+1:|:shipit:|:tada:|[\s.,!\p{So}\p{Sk}\x{FE0F}])*$`)
 
+func asksNothing(comment forge.Comment) bool {
+	return assent.MatchString(markdown.Visible(comment.Body))
+}
+
 // IsNew reports whether a remark is a maintainer's that may ask for something, and has not been dealt with.
 func (o Own) IsNew(remark forge.Remark) bool {
-	return o.isMaintainers(remark) && !remark.Resolved && !o.Saw(remarkEvent(remark)) && !assent.MatchString(markdown.Visible(remark.Body))
+	return o.isMaintainers(remark) && !remark.Resolved && !o.Saw(remarkEvent(remark)) && !asksNothing(remark.Comment)
 }
 
 // Respond starts a response to the new remarks, and to a situation if there is one.

@@ -14,6 +14,7 @@ import (
 const (
 	proofHeading = "\n## Proof\n"
 	proofEnd     = "</details>\n"
+	stillFails   = "**still fails**"
 	noProof      = proofHeading + "\nNothing was run: this proposal rests on reading the code.\n"
 )
 
@@ -93,7 +94,7 @@ func renderRetest(r Retest) string {
 	}
 	after := "passes"
 	if r.StillFails() {
-		after = "**still fails**"
+		after = stillFails
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "## Proof\n\ntatara ran the issue's proof.\n\n- Before the change it %s (exit status %d).\n- After the change it %s (exit status %d).\n\n",

@@ -58,7 +58,8 @@ func (w Write) Subject() string {
 
 // Shown is the body as a reader sees it, without tatara's hidden lines.
 func (w Write) Shown() string {
-	text, appendix := marker.Split(strings.TrimPrefix(marker.WithoutSeen(w.Body), w.Marker.String()))
+	_, markerLine := marker.Leading(w.Body)
+	text, appendix := marker.Split(strings.TrimPrefix(marker.WithoutSeen(w.Body), markerLine))
 	return strings.TrimSpace(text + strings.TrimPrefix(appendix, "\n"))
 }
 
@@ -132,10 +133,10 @@ func renderChange(m marker.Marker, c Change, unheard []forge.Comment) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s\n\n", m)
 	if c.Unfinished {
-		b.WriteString("**This change is unfinished.** The agent was stopped while it worked, so the code may not even build.\n\n")
+		b.WriteString(unfinishedLead + " The agent was stopped while it worked, so the code may not even build.\n\n")
 	}
 	if c.Retest.StillFails() {
-		b.WriteString("**The issue's proof still fails with this change,** so it is a draft.\n\n")
+		b.WriteString(proofFailsLead + " so it is a draft.\n\n")
 	}
 	b.WriteString(renderUnheard(unheard))
 	fmt.Fprintf(&b, "%s\n\n", strings.TrimRight(markdown.Inert(c.Body), "\n"))
@@ -145,7 +146,7 @@ func renderChange(m marker.Marker, c Change, unheard []forge.Comment) string {
 	b.WriteString(renderChoices(c.Choices))
 	b.WriteString("Opened by tatara. A maintainer's comment or review here will be answered, and red CI and conflicts mended.\n\n")
 	if c.isDraft() {
-		fmt.Fprintf(&b, "Part of #%d, which stays open.\n", c.Number)
+		b.WriteString(partOfLine(c.Number) + "\n")
 	} else {
 		b.WriteString(closingLine(c.Number) + "\n")
 	}

@@ -29,6 +29,7 @@ type Response struct {
 	Situation marker.Event   `json:"situation,omitempty"`
 
 	Step     *Step     `json:"step,omitempty"`
+	Lift     *Lift     `json:"lift,omitempty"`
 	Revision *Revision `json:"revision,omitempty"`
 	Replies  []Reply   `json:"replies,omitempty"`
 	// Close ends a proposal.
@@ -121,7 +122,7 @@ func (d *Draft) admitResponse(ctx context.Context, r Response) ([]Write, error) 
 		return nil, overtaken("%s is no longer open", own.ref)
 	}
 	var writes []Write
-	for _, part := range []func(context.Context, Response, Own) ([]Write, error){d.admitStep, d.admitRevision, d.admitReplies, d.admitClose} {
+	for _, part := range []func(context.Context, Response, Own) ([]Write, error){d.admitStep, d.admitLift, d.admitRevision, d.admitReplies, d.admitClose} {
 		more, err := part(ctx, r, own)
 		if err != nil {
 			return nil, err
@@ -144,8 +145,8 @@ func (d *Draft) checkResponseForm(r Response) error {
 	switch {
 	case len(events) == 0 || slices.ContainsFunc(events, func(e marker.Event) bool { return !e.Valid() }):
 		return errors.New(`"remarks" and "situation" must stay as tatara wrote them`)
-	case r.OnChange && (r.Revision != nil || r.Close != "") || !r.OnChange && r.Step != nil:
-		return errors.New("only a change takes a commit, and only a proposal is revised or closed")
+	case r.OnChange && (r.Revision != nil || r.Close != "") || !r.OnChange && (r.Step != nil || r.Lift != nil):
+		return errors.New("only a change takes a commit or is marked as ready, and only a proposal is revised or closed")
 	case !slices.Contains([]Ending{"", Fixed, Expired}, r.Close):
 		return fmt.Errorf(`"close" must be %s or %s`, Fixed, Expired)
 	case len(r.Replies) > MaxReplies:

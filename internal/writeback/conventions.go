@@ -17,7 +17,7 @@ func withConventions(write plan.Write, cfg *config.Config) plan.Write {
 	if kind == marker.Change || kind == marker.Proposal && !isAdvisory {
 		write.Labels = slices.Concat(write.Labels, cfg.Labels)
 	}
-	if kind == marker.Change && cfg.PullRequests.Draft {
+	if (kind == marker.Change || kind == marker.Revision) && cfg.PullRequests.Draft {
 		write.Draft = true
 	}
 	return write

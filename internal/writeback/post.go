@@ -44,6 +44,9 @@ func (p poster) post(ctx context.Context) (url string, err error) {
 		write = p.addCommit
 	case marker.Revision:
 		write = p.revise
+		if p.Pull != nil {
+			write = p.lift
+		}
 	case marker.Closing:
 		write = p.close
 	case marker.Receipt:

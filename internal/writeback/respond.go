@@ -3,6 +3,8 @@ package writeback
 import (
 	"context"
 
+	"tatara/internal/fault"
+	"tatara/internal/forge"
 	"tatara/internal/marker"
 	"tatara/internal/survey"
 )
@@ -42,6 +44,20 @@ func (p poster) revise(ctx context.Context) (string, error) {
 		}
 	}
 	return p.Issue.URL, harmless(ctx, func() error { return account.EditIssue(ctx, repo, p.Issue.Number, p.Title, p.Body) })
+}
+
+// lift marks a draft as ready before its description stops calling it one, so that a later try still finds work to do.
+func (p poster) lift(ctx context.Context) (string, error) {
+	account := p.Repo.Account
+	if p.Pull.Draft && !p.Draft {
+		err := harmless(ctx, func() error { return account.Forge.(forge.Drafter).MarkReady(ctx, p.Repo.Repo, p.Pull.Number) })
+		if fault.Of(err) == fault.Final {
+			p.warn("%s stays a draft: %v", p.Pull.Ref(), err)
+		} else if err != nil {
+			return "", err
+		}
+	}
+	return p.Pull.URL, harmless(ctx, func() error { return account.EditChangeBody(ctx, p.Repo.Repo, p.Pull.Number, p.Body) })
 }
 
 // close labels first, since the label is what tells later runs why tatara closed it.

@@ -50,7 +50,7 @@ func TestMCPAloneListsEveryTool(t *testing.T) {
 		}
 		names = append(names, tool.Name)
 	}
-	if want := []string{"change_summary", "checkout_repo", "close_proposal", "comment_on_issue", "decline_implementation", "propose_issue",
+	if want := []string{"change_summary", "checkout_repo", "close_proposal", "comment_on_issue", "decline_implementation", "mark_finished", "propose_issue",
 		"read_ci_failure", "read_issue", "reply", "revise_proposal", "run_check", "screen", "search_issues", "skip_brainstorm", "verdict"}; !slices.Equal(names, want) {
 		t.Errorf("tools: %v", names)
 	}

@@ -54,6 +54,8 @@ type Change struct {
 	// mentions lists the issues that its text has ever named: an edit takes no entry out of their timelines.
 	mentions []string
 	remarks  []*Remark
+	// converted is set once someone has turned it into a draft.
+	converted bool
 	// lastBase is the base's tip when the change was added or finished.
 	lastBase string
 	// conflictedHead is a head that the forge takes to conflict, whatever git says.

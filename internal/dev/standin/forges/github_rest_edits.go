@@ -49,18 +49,19 @@ func ghRemoveLabel(c *call, issue *Issue) reply {
 	return ok(c.repo.ghLabels(issue.Labels))
 }
 
-// ghUpdatePull serves the body.
+// ghUpdatePull serves the title and the body.
 func ghUpdatePull(c *call, change *Change) reply {
-	in := struct{ Body string }{change.Body}
+	in := struct{ Title, Body string }{change.Title, change.Body}
 	switch {
 	case c.repo.role(c.account) < Write && change.Author != c.Login:
 		return statusFailure(http.StatusForbidden)
 	case !c.decode(&in):
 		return ghBadJSON()
 	}
-	if refusal := ghCheckText("PullRequest", change.Title, in.Body); refusal.status != 0 {
+	if refusal := ghCheckText("PullRequest", in.Title, in.Body); refusal.status != 0 {
 		return refusal
 	}
+	change.Title = in.Title
 	change.postBody(in.Body)
 	return ok(change.ghPull())
 }

@@ -16,6 +16,8 @@ func (g ghGraph) reviewed(c *Change, field string, a *args) value {
 	switch field {
 	case "baseRef":
 		return g.ref(c.repo, c.Base)
+	case "timelineItems":
+		return c.ghConversions(a)
 	case "mergeable":
 		return c.ghMergeable()
 	case "commits":

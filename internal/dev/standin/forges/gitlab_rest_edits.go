@@ -33,17 +33,21 @@ func glUpdateIssue(c *call, issue *Issue) reply {
 	return glGetIssue(c, issue)
 }
 
-// glUpdateChange serves the description.
+// glUpdateChange serves the title, which says whether it is a draft, and the description.
 func glUpdateChange(c *call, change *Change) reply {
-	in := struct{ Description string }{change.Body}
+	in := struct{ Title, Description string }{change.Title, change.Body}
 	switch {
 	case c.repo.role(c.account) < Write && change.Author != c.Login:
 		return glFailure(http.StatusForbidden)
 	case !c.decode(&in):
 		return glFailure(http.StatusBadRequest)
 	}
-	if refusal := glCheckText(change.Title, in.Description); refusal.status != 0 {
+	if refusal := glCheckText(in.Title, in.Description); refusal.status != 0 {
 		return refusal
+	}
+	if in.Title != change.Title {
+		change.Title = in.Title
+		change.Draft = hasDraftTitle(in.Title)
 	}
 	change.postBody(in.Description)
 	return ok(change.glChange())

@@ -40,6 +40,9 @@ func (c *call) graphql() reply {
 	if refusal := d.price(c, request.Query, query); refusal.status != 0 {
 		return refusal
 	}
+	if query.Mutates {
+		return c.mutate(query)
+	}
 	result := c.execute(query)
 	c.Items = result.Items
 	c.Problem = cmp.Or(result.Unserved, c.Problem)

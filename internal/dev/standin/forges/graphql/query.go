@@ -26,6 +26,8 @@ type Field struct {
 	Alias    string
 	Args     *Args
 	Children []*Field
+	// Mutates is set on the root of a mutation.
+	Mutates bool
 
 	// conditions are the types of the fragments that hold the field.
 	conditions []string
@@ -48,8 +50,8 @@ func Parse(req Request, schema *ast.Schema) (*Field, error) {
 	if op == nil {
 		return nil, fmt.Errorf("no operation named %q", req.OperationName)
 	}
-	if op.Operation != ast.Query {
-		return nil, errors.New("the stand-in serves queries only")
+	if op.Operation == ast.Subscription {
+		return nil, errors.New("the stand-in serves no subscriptions")
 	}
 	if schema != nil {
 		if errs := validator.ValidateWithRules(schema, doc, nil); len(errs) > 0 {
@@ -70,7 +72,7 @@ func Parse(req Request, schema *ast.Schema) (*Field, error) {
 		}
 		fl.variables[def.Variable] = value
 	}
-	root := &Field{Args: &Args{}, Children: fl.flatten(op.SelectionSet, nil)}
+	root := &Field{Args: &Args{}, Children: fl.flatten(op.SelectionSet, nil), Mutates: op.Operation == ast.Mutation}
 	return root, fl.err
 }
 
