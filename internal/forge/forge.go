@@ -68,6 +68,7 @@ type Forge interface {
 	Writer
 	Conventions
 	Editor
+	Drafter
 	Reviewer
 	Rehearser
 }

@@ -26,7 +26,7 @@ const (
 type call struct {
 	req  *http.Request
 	body []byte
-	// query is a GraphQL request. tatara sends no mutations, so it is a read.
+	// query is a GraphQL request. tatara's one mutation does no harm when repeated, so it counts as a read.
 	query, write bool
 	// trusted requests carry the token.
 	trusted, public bool
