@@ -111,8 +111,7 @@ func (a *app) lookUp(cmd *cobra.Command, text string) (forge.Issue, error) {
 	if err != nil {
 		return forge.Issue{}, err
 	}
-	thread, err := repo.Thread(cmd.Context(), ref.Number)
-	return thread.Issue, err
+	return repo.Issue(cmd.Context(), ref.Number)
 }
 
 func (a *app) locate(cmd *cobra.Command, ref survey.Reference, fallback string) (*survey.Repo, error) {
