@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"tatara/internal/markdown"
 )
 
 // claude would retry for minutes. These are the attempts after which
@@ -71,7 +73,7 @@ func (t *transcript) settled() bool { return t.last != nil && !t.inTurn && t.bac
 func (t *transcript) read(line string) error {
 	r, ok := parseRecord(line)
 	if !ok {
-		if warning := brief(line, longestMessage); warning != "" {
+		if warning := markdown.Brief(line, longestMessage); warning != "" {
 			t.warnings = append(t.warnings, warning)
 			t.warnings = t.warnings[max(0, len(t.warnings)-keptWarnings):]
 		}
@@ -168,7 +170,7 @@ func (t *transcript) progress(r record) {
 			continue // it has not started
 		}
 		if _, known := t.workflowAgents[agent.ID]; !known {
-			t.spec.OnEvent(Event{Tool: "Agent", Detail: brief(agent.Label, longestDetail), Subagent: true})
+			t.spec.OnEvent(Event{Tool: "Agent", Detail: markdown.Brief(agent.Label, longestDetail), Subagent: true})
 		}
 		t.workflowAgents[agent.ID] = agent
 		t.meter.countWorkflowAgent(agent)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"tatara/internal/fault"
+	"tatara/internal/markdown"
 )
 
 // verdict judges a run that has ended. A result's subtype can say "success"
@@ -40,7 +41,7 @@ var (
 // failure explains a result that is an error.
 func (t *transcript) failure(result record) error {
 	status := result.APIStatus
-	reason := brief(cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype), longestMessage)
+	reason := markdown.Brief(cmp.Or(result.Result, strings.Join(result.Errors, "; "), result.Subtype), longestMessage)
 	switch {
 	case isRefusal(status):
 		return t.refused(status)

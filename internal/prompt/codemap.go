@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"tatara/internal/codemap"
+	"tatara/internal/markdown"
 )
 
 // Bounds in bytes on the parts of the code map. With its headings they sum to less than 4 KB.
@@ -135,10 +136,8 @@ func targetFiles(files []codemap.RankedFile) []string {
 			n         int
 			one, many string
 		}{{f.Changes, "change", "changes"}, {f.Fixes, "fix", "fixes"}, {f.Issues, "open issue", "open issues"}} {
-			if count.n == 1 {
-				facts = append(facts, "1 "+count.one)
-			} else if count.n > 1 {
-				facts = append(facts, fmt.Sprintf("%d %s", count.n, count.many))
+			if count.n > 0 {
+				facts = append(facts, markdown.Count(count.n, count.one, count.many))
 			}
 		}
 		if f.Untested {

@@ -235,7 +235,7 @@ func TestPlayersTakeAnActivityToAShuffledResult(t *testing.T) {
 		t.Fatal(err)
 	}
 	shuffled := read(t, filepath.Join(out, "1.md"))
-	mustHold(t, shuffled, "# Resume an upload where it broke off\n", "\n    func Send(offset int64)\n", "send.go:3", "Who keeps the offset?")
+	mustHold(t, shuffled, "# Resume an upload where it broke off\n", "\n```\nfunc Send(offset int64)\n```\n", "send.go:3", "Who keeps the offset?")
 	mustLack(t, strings.ToLower(shuffled), "tatara", "<!--", "127.0.0.1", "acme", "proposed by", "label")
 }
 
