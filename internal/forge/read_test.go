@@ -183,7 +183,7 @@ func TestGitLabKeepsItsSecrets(t *testing.T) {
 	f.fails(err, forge.ErrNotFound)
 	_, err = f.History(f.Context(), state.Repo, 1)
 	f.fails(err, forge.ErrNotFound)
-	same(f, "items fetched", pick(f.server.Requests(), func(r forges.Request) int { return r.Items }), []int{0, 0})
+	same(f, "items fetched", pick(f.server.Requests(), func(r forges.Request) int { return r.Items }), []int{0, 0, 0})
 }
 
 func TestGitLabProjectsThatArePartlyPublic(t *testing.T) {

@@ -3,6 +3,7 @@ package forge_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -51,6 +52,11 @@ func TestLongThreadsAreReadFromBothEnds(t *testing.T) {
 				}
 			}
 			atMost(f, "rounds after the first", laterRounds, (count+100)/200)
+			f.server.ResetLog()
+			thread, err := f.Thread(f.Context(), forge.Repo{Path: r.Path}, issue.Number)
+			f.ok(err)
+			same(f, "thread", bodies(thread.Comments), pick(issue.Comments, func(c forges.Comment) string { return c.Body }))
+			same(f, "the thread is read from the old end too", slices.ContainsFunc(f.server.Requests(), fromOldEnd), count >= 300)
 		}
 	})
 }

@@ -71,8 +71,8 @@ func TestStrangersCostOnlyThePagesOfTheirComments(t *testing.T) {
 		}
 		few, many, forging := requests(10, "+%d"), requests(500, "+%d"), requests(500, "<!-- tatara:v1 kind=decline id=%d -->")
 		t.Logf("%d requests with 10 strangers, %d with 500, and %d with 500 who forge a marker", few, many, forging)
-		if many != few+5 || forging != many+1 {
-			t.Error("want five more pages of comments, and one more list of members for the markers")
+		if many != few+6 || forging != many+1 {
+			t.Error("want five more pages of comments, one where the two ends meet, and one more list of members for the markers")
 		}
 	})
 }

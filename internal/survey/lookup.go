@@ -27,7 +27,7 @@ func (r *Repo) Thread(ctx context.Context, number int) (forge.Thread, error) {
 	}
 	err = r.recogniseThread(ctx, thread)
 	if r.isDashboard(thread.Issue) {
-		return forge.Thread{}, fmt.Errorf("%w: %s is tatara's dashboard, and no issue to work on", forge.ErrNotFound, r.Ref(number))
+		return forge.Thread{}, r.errDashboard(number)
 	}
 	return thread, err
 }

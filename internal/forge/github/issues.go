@@ -1,7 +1,6 @@
 package github
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -118,21 +117,6 @@ func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*repositor
 	}
 }
 
-// Thread implements forge.Reader.
-func (c *Client) Thread(ctx context.Context, repo forge.Repo, number int) (forge.Thread, error) {
-	return c.Source.Thread(ctx, forge.IssueRef{Path: repo.Path, Number: number}, func(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
-		r, err := gql.Field[repository](ctx, c.graphql, inIssue(ref, issueFields))
-		if err != nil {
-			return forge.Issue{}, err
-		}
-		if r.Value.Issue == nil {
-			return forge.Issue{}, r.Errors.OrNotFound()
-		}
-		found, _ := r.Value.Issue.convert()
-		return found, r.Errors.First()
-	})
-}
-
 type comment struct {
 	Author                       actor
 	Body, URL, AuthorAssociation string
@@ -161,12 +145,8 @@ var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] 
 	return gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (string, bool) { return c.Author.login(), true })
 })
 
-// commentsField also asks who closed the issue, because a member whose
-// membership is private shows no association to an App.
 func commentsField(ask batch.Ask[forge.IssueRef]) string {
-	return inIssue(ask.Key, fmt.Sprintf(`comments(%s) { %s nodes { %s } }
-		timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor %s } } }`,
-		gql.Last(ask), gql.Backward, commentFields, actorFields))
+	return commentsIn(ask.Key, gql.Last(ask), gql.Backward)
 }
 
 var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {

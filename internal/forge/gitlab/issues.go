@@ -128,11 +128,6 @@ func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*project, 
 	}
 }
 
-// Thread implements forge.Reader.
-func (c *Client) Thread(ctx context.Context, repo forge.Repo, number int) (forge.Thread, error) {
-	return c.Source.Thread(ctx, forge.IssueRef{Path: repo.Path, Number: number}, c.issue)
-}
-
 func (c *Client) issue(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
 	p, err := gql.Field[project](ctx, c.graphql, inIssue(ref, issueFields))
 	if err != nil {
@@ -186,7 +181,7 @@ var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] 
 })
 
 func commentsField(ask batch.Ask[forge.IssueRef]) string {
-	return inIssue(ask.Key, fmt.Sprintf("notes(%s, filter: ONLY_COMMENTS) { %s nodes { %s } }", gql.Last(ask), gql.Backward, noteFields))
+	return commentsIn(ask.Key, gql.Last(ask), gql.Backward)
 }
 
 var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {

@@ -120,12 +120,12 @@ func (c *Client) projects(ctx context.Context, paths []string, first batch.First
 
 // renamed finds a project that GraphQL left out: only REST follows a rename.
 func (c *Client) renamed(ctx context.Context, path string, first batch.FirstPages) (gql.Result[project], error) {
-	var moved restProject
-	if err := c.get(ctx, projectRoute(path), &moved); err != nil {
+	moved, err := c.settings(ctx, path)
+	if err != nil {
 		return gql.Result[project]{}, err
 	}
-	found, err := c.projects(ctx, []string{moved.Path}, first)
-	result := found[strings.ToLower(moved.Path)]
+	found, err := c.projects(ctx, []string{moved.PathWithNamespace}, first)
+	result := found[strings.ToLower(moved.PathWithNamespace)]
 	if err == nil {
 		err = result.Err()
 	}

@@ -17,6 +17,11 @@ func firstMarked(req forge.SurveyRequest, shrink int) FirstPages {
 	return FirstPages{Issues: append(ownIssues(req, Open, shrink), ownIssues(req, Closed, shrink)...), Shrink: shrink}
 }
 
+func firstCheckup(req forge.SurveyRequest, shrink int) FirstPages {
+	count := []Ask[IssueList]{{Key: IssueList{State: Open}}}
+	return FirstPages{Issues: append(count, ownIssues(req, Open, shrink)...), CountOnly: true, MainCI: true, Shrink: shrink}
+}
+
 // ownIssues asks for the issues in one state that have one of the request's labels, or that its bot wrote.
 func ownIssues(req forge.SurveyRequest, state IssueState, shrink int) []Ask[IssueList] {
 	lists := []IssueList{{Label: req.ProposalLabel}, {Label: req.ApprovedLabel}}

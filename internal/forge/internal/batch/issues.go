@@ -50,20 +50,6 @@ func perIssue[T any](ctx context.Context, pager Pager[forge.IssueRef, T], issues
 	return items, err
 }
 
-// Thread reads an issue, and its comments only if the issue may be read.
-func (s *Source) Thread(ctx context.Context, ref forge.IssueRef, issue func(context.Context, forge.IssueRef) (forge.Issue, error)) (forge.Thread, error) {
-	var thread forge.Thread
-	var err error
-	if thread.Issue, err = issue(ctx, ref); err == nil {
-		thread.Comments, err = s.Comments.All(ctx, ref)
-		slices.Reverse(thread.Comments)
-	}
-	if err != nil {
-		return forge.Thread{}, transport.Describe(err, "reading %s#%d", ref.Path, ref.Number)
-	}
-	return thread, nil
-}
-
 // IssuesBy implements forge.Reader. It also looks through the newest issues of all authors: GitHub's
 // author filter has been seen to miss an App's issues, and a miss here would file one twice.
 func (s *Source) IssuesBy(ctx context.Context, repo forge.Repo, login string) ([]forge.Issue, error) {

@@ -71,6 +71,7 @@ func beginLists(overview Overview, first FirstPages) []*issueList {
 		case i >= len(overview.Issues):
 		case ask.Size == 0 && overview.Issues[i].Total > 0:
 			lists[i].Total = overview.Issues[i].Total
+			lists[i].done = first.CountOnly
 		default:
 			lists[i].Add(overview.Issues[i])
 		}

@@ -91,7 +91,7 @@ func (v *survey) spread() Spread {
 		return lightSpread
 	case v.request.Extent == forge.Glance:
 		return Spread{Least: v.GlanceSize, Most: v.GlanceSize}
-	case v.request.Memos != nil:
+	case v.request.Extent == forge.Checkup, v.request.Memos != nil:
 		return updateSpread
 	}
 	return wholeSpread
@@ -121,6 +121,8 @@ func (v *survey) firstPages(batch []*reading, shrink int) FirstPages {
 		return firstGlance(v.request, shrink)
 	case forge.Marked:
 		return firstMarked(v.request, shrink)
+	case forge.Checkup:
+		return firstCheckup(v.request, shrink)
 	}
 	first := FirstPages{Changes: Ask[ChangeList]{Size: Shrunk(forge.ChangesWithCI, shrink)}, MainCI: true, Shrink: shrink}
 	first.Issues = []Ask[IssueList]{{Key: IssueList{State: Open}, Size: Shrunk(firstOpenPage, shrink)}}
