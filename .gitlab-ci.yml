@@ -199,6 +199,15 @@ tatara:preflight:
     - if: &tatara-writes-an-edit $TATARA_ACTIVITY =~ /^(implement)$/ && $TATARA_DRY_RUN == "false"
   script:
     - unset ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN
+    - |
+      # By default a group takes its jobs in any order. The next pipeline's agent could then start before
+      # this one's apply, and be paid for the same issue. With GITLAB_HOST, the token may be another host's.
+      put_older_pipelines_first() {
+        [[ -n "$CI_API_V4_URL" && -z "$GITLAB_HOST" ]] &&
+          curl --fail --silent --show-error --max-time 30 --output /dev/null --request PUT --data process_mode=oldest_first --header @- \
+            "$CI_API_V4_URL/projects/$CI_PROJECT_ID/resource_groups/tatara-$TATARA_NAME-$TATARA_ACTIVITY" <<<"PRIVATE-TOKEN: $GITLAB_TOKEN"
+      }
+      put_older_pipelines_first || echo "The order of the resource group was not set: see Queueing in tatara's docs/gitlab.md."
     - install_sandbox
     - |
       transcripts=
