@@ -48,7 +48,7 @@ func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
 // anyone's pull request can restore the CI cache, so there only a wholly public project is written to it.
 func (e *Env) readChanges(ctx context.Context, surveyor *survey.Surveyor) (*survey.Project, error) {
 	if e.surveys == nil {
-		e.surveys = state.OpenSurveyCache(e.Config)
+		e.surveys = state.OpenSurveyCache(e.Config, e.Secrets)
 	}
 	surveyor.Earlier = e.surveys.Load()
 	project, err := surveyor.Read(ctx)

@@ -13,6 +13,7 @@ import (
 	"tatara/internal/config"
 	"tatara/internal/files"
 	"tatara/internal/forge"
+	"tatara/internal/secret"
 	"tatara/internal/survey"
 )
 
@@ -28,14 +29,15 @@ type SurveyCache struct {
 	path string
 	// purpose goes into the sum, so that a file of another project, or with other fields, counts as damaged.
 	purpose string
+	secrets *secret.Set
 	stored  []byte
 	saving  sync.WaitGroup
 }
 
 // OpenSurveyCache reads the project's file, if there is one.
-func OpenSurveyCache(cfg *config.Config) *SurveyCache {
+func OpenSurveyCache(cfg *config.Config, secrets *secret.Set) *SurveyCache {
 	id := reposID(cfg)
-	c := &SurveyCache{purpose: fmt.Sprintf("%s %v %#v %#v", id, cfg.Exclude, forge.Memo{}, forge.Issue{})}
+	c := &SurveyCache{secrets: secrets, purpose: fmt.Sprintf("%s %v %#v %#v", id, cfg.Exclude, forge.Memo{}, forge.Issue{})}
 	if dir, err := config.CacheDir(); err == nil {
 		c.path = filepath.Join(dir, "state", id+surveySuffix)
 		c.stored, _ = files.Read(c.path, maxSurveySize)
@@ -69,6 +71,7 @@ func (c *SurveyCache) Save(memory survey.Memory, toFile bool) {
 func (c *SurveyCache) Wait() { c.saving.Wait() }
 
 func (c *SurveyCache) save(memory survey.Memory, toFile bool) {
+	memory.Withhold(c.secrets)
 	buffer := bytes.NewBuffer(make([]byte, sha256.Size, sha256.Size+len(c.stored)))
 	_ = gob.NewEncoder(buffer).Encode(memory) // it holds nothing that can't be encoded
 	c.stored = buffer.Bytes()

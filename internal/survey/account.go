@@ -64,7 +64,9 @@ func eachForge[T any](items []T, repo func(T) *Repo, do func(*Account, []T)) {
 
 // surveyInto adds what a survey finds to states, by the path that was asked for.
 func (a *Account) surveyInto(ctx context.Context, states map[string]forge.State, request forge.SurveyRequest) {
-	for i, state := range a.Survey(ctx, request) {
+	found := a.Survey(ctx, request)
+	atOnce(found, func(i int, _ forge.State) { a.readWithheld(ctx, &found[i]) })
+	for i, state := range found {
 		states[request.Paths[i]] = state
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -11,7 +12,10 @@ import (
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/forge"
 	"tatara/internal/marker"
+	"tatara/internal/secret"
 )
+
+const pastedKey = "npm_" + "k3Jd8Qw1Zr5Tb7Yx2Vn9Mc4Lf6Hg0Ps8Ua1E"
 
 // timeline is an estate whose forge has a clock of its own, years behind this machine's.
 type timeline struct {
@@ -45,6 +49,10 @@ func (l *timeline) survey(after string) (items int) {
 	warm, err := surveyor.Read(l.Context())
 	l.check(err)
 	l.memory = warm.Memory
+	l.memory.Withhold(&secret.Set{})
+	if strings.Contains(fmt.Sprint(l.memory), pastedKey) {
+		l.Fatal("the memory holds a secret")
+	}
 	for _, request := range l.server.Requests() {
 		items += request.Items
 	}
@@ -87,7 +95,12 @@ var (
 
 func oneOf[T any](m *meddler, items []T) T { return items[m.IntN(len(items))] }
 
-func (m *meddler) text() string { return fmt.Sprint("Text ", m.Int()) }
+func (m *meddler) text() string {
+	if m.IntN(20) == 0 {
+		return "The key is " + pastedKey
+	}
+	return fmt.Sprint("Text ", m.Int())
+}
 
 func (m *meddler) addIssue(r *forges.Repo) {
 	r.AddIssue(forges.Issue{
@@ -202,6 +215,8 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				api.RenameLabel("unused", "spare")
 			}, true},
 			{"a label was added", func() { api.Label(10, "dana", "new") }, true},
+			{"a secret was pasted", func() { api.EditBody(11, "someone", pastedKey) }, true},
+			{"nothing since the secret", func() {}, true},
 			{"a deletion that a new issue makes up for", func() {
 				api.DeleteIssue(9)
 				api.AddIssue(forges.Issue{Title: "In its place"})
@@ -210,6 +225,13 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 			{"a new account", func() { l.bot = l.server.AddAccount(forges.Account{Login: "other-bot", Role: forges.Write}) }, false},
 			{"a week", func() { l.memory.Began = l.memory.Began.Add(-MemoryLifetime) }, false},
 			{"nothing again", func() {}, true},
+			{"many secrets were pasted", func() {
+				for n := range mostWithheld {
+					api.EditBody(100+n, "someone", pastedKey)
+				}
+				l.pass(time.Hour)
+				l.survey("the pasting")
+			}, false},
 		} {
 			step.do()
 			l.pass(time.Hour)

@@ -152,6 +152,7 @@ func otherCommands(b *bench) {
 		cells := []string{s.name}
 		command := func(args ...string) { cells = append(cells, seconds(timed(func() { b.tatara(args...) }))) }
 		b.tatara("context")
+		b.tatara("doctor") // has the stand-ins create the git repositories that it looks at
 		for _, args := range [][]string{{"context"}, {"status"}, {"doctor"}, {"branch-name", issue}, {"health-check"}} {
 			command(args...)
 		}

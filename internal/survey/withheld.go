@@ -1,0 +1,59 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"tatara/internal/forge"
+	"tatara/internal/secret"
+)
+
+// mostWithheld bounds the requests that a repository's withheld issues cost each survey. With more, it is read whole.
+const mostWithheld = 20
+
+// Withhold takes out of a memory the text of each issue in which someone has pasted a secret.
+// Such an issue keeps its place in the lists, and each survey reads it anew.
+func (m Memory) Withhold(secrets *secret.Set) {
+	for _, kept := range m.Forges {
+		for i := range kept.Memos {
+			if withhold(kept.Memos[i].Lists, secrets) > mostWithheld {
+				kept.Memos[i].Lists = nil
+			}
+		}
+	}
+}
+
+func withhold(lists []forge.MemoList, secrets *secret.Set) (count int) {
+	for _, list := range lists {
+		for i, issue := range list.Issues {
+			if isWithheld(issue) || secrets.Find(issue.Body) != nil || secrets.Find(issue.Title+"\n"+strings.Join(issue.Labels, "\n")) != nil {
+				list.Issues[i] = forge.Issue{Number: issue.Number, Author: issue.Author, CreatedAt: issue.CreatedAt}
+				count++
+			}
+		}
+	}
+	return count
+}
+
+func isWithheld(issue forge.Issue) bool { return issue.URL == "" }
+
+// readWithheld fills in the issues of a state that its memo held no text of.
+func (a *Account) readWithheld(ctx context.Context, state *forge.State) {
+	for _, issues := range []*[]forge.Issue{&state.Issues, &state.Closed} {
+		for i, issue := range *issues {
+			if !isWithheld(issue) {
+				continue
+			}
+			whole, err := a.Issue(ctx, state.Repo, issue.Number)
+			if err == nil {
+				(*issues)[i] = whole
+			} else if !errors.Is(err, forge.ErrNotFound) {
+				state.IssuesErr = cmp.Or(state.IssuesErr, err)
+			}
+		}
+		*issues = slices.DeleteFunc(*issues, isWithheld)
+	}
+}
