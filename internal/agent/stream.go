@@ -186,5 +186,3 @@ const (
 	longestDetail  = 100
 	longestMessage = 400
 )
-
-func brief(text string, chars int) string { return markdown.Brief(text, chars) }

@@ -46,8 +46,6 @@ func dollars(usd float64) string { return prose(fmt.Sprintf("$%.2f", usd)) }
 
 func date(t time.Time) string { return t.UTC().Format("Jan\u00a02") }
 
-func counted(n int, one, many string) string { return markdown.Count(n, one, many) }
-
 func changeName(item standing.Item) string {
 	if item.Repo.Repo.Kind == forge.GitLab {
 		return fmt.Sprintf("MR\u00a0%d", item.Change.Number)

@@ -88,11 +88,6 @@ func (all Neighbours) Nearest(title, body string, n int) []Match {
 	return all.corpus.matches(all.corpus.index.Nearest(similar.Doc{Title: title, Body: ownText(body)}, n))
 }
 
-// Nearest is Neighbours.Nearest for one proposal.
-func (d *Draft) Nearest(title, body string, more []survey.Issue, n int) []Match {
-	return d.Neighbours(more).Nearest(title, body, n)
-}
-
 func eachOnce(issues []survey.Issue) []survey.Issue {
 	type key struct {
 		repo   *survey.Repo
