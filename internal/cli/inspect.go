@@ -45,7 +45,7 @@ func (a *app) surveying(cmd *cobra.Command, present func(*pipeline.Env, *survey.
 func (a *app) contextCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "context",
-		Short: "Print the issues, MRs and CI as the agent sees them",
+		Short: "Print a summary of the issues, MRs and CI",
 		Example: `  tatara context
   tatara context --repo 'acme/*' --json`,
 	}
