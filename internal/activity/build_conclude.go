@@ -126,7 +126,8 @@ func (b *build) GiveUp(ctx context.Context, failure pipeline.Failure) (plan.Plan
 
 // explain words a failure for the issue. claude's own words stay in the job's log: they can name an account or a host.
 func explain(failure pipeline.Failure) string {
-	switch err := failure.Err; {
+	err := failure.Err
+	switch {
 	case !failure.Paid:
 		return "The cause: " + err.Error() + "."
 	case errors.As(err, &refusedChange{}):

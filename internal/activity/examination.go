@@ -66,7 +66,8 @@ func (e *examination) Admit(ctx context.Context, space *workspace.Workspace) (er
 func (e *examination) NeedsModel() bool { return true }
 
 func (e *examination) Brief(ctx context.Context) (pipeline.Turn, error) {
-	run, limit := e.run, e.run.Config.MaxOpenProposals
+	run := e.run
+	limit := run.Config.MaxOpenProposals
 	work := prompt.Search{
 		View:   run.Project.View(ctx, run.Started),
 		Closed: survey.Names(e.closed), Cap: limit, FreeSlots: max(0, limit-e.slotsUsed),
@@ -76,7 +77,8 @@ func (e *examination) Brief(ctx context.Context) (pipeline.Turn, error) {
 		e.lens = work.Lens.Name
 	}
 	served := append([]tools.Handler{proposeIssue.With(e.propose)}, e.moreTools(e.draft)...)
-	if work.Proves = e.mayProve(ctx); work.Proves {
+	work.Proves = e.mayProve(ctx)
+	if work.Proves {
 		e.prover = &prover{run: run, space: e.space}
 		served = append(served, runCheck.With(e.prover.check))
 	}
@@ -121,8 +123,11 @@ func (e *examination) prepareTarget(ctx context.Context, work *prompt.Search) er
 	if !e.run.Discreet() {
 		e.run.Log.Info(fmt.Sprintf("Examining %s in %s", e.target.Target.Name, repo.Name))
 	}
-	if _, err := e.space.Checkout(ctx, repo.Source()); err != nil || e.prover == nil {
+	if _, err := e.space.Checkout(ctx, repo.Source()); err != nil {
 		return err
+	}
+	if e.prover == nil {
+		return nil
 	}
 	project, err := e.prover.prepare(ctx, repo)
 	if err != nil {

@@ -37,7 +37,8 @@ func readLessons(project *survey.Project) lessons {
 		if mark.Origin.Area != "" {
 			l.areas[issue.Repo] = append(l.areas[issue.Repo], on(mark.Origin.Area))
 		}
-		if key := (groupFate{mark.Systemic, fate}); mark.Origin.Lens != "" && !counted[key] {
+		key := groupFate{mark.Systemic, fate}
+		if mark.Origin.Lens != "" && !counted[key] {
 			counted[key] = key.group != ""
 			l.lenses = append(l.lenses, on(mark.Origin.Lens))
 		}

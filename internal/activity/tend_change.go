@@ -57,8 +57,8 @@ func mendingDue(run *pipeline.Run, pull survey.Pull) pipeline.Item {
 	if own.Saw(events.Situation) {
 		events.Situation = ""
 	}
-	switch asked := len(events.Remarks) > 0; {
-	case asked:
+	switch {
+	case len(events.Remarks) > 0:
 	case events.Situation == "" || own.LeftToPerson():
 		return nil
 	case !pull.Conflicts && own.Repairs() >= mostRepairs:
@@ -193,7 +193,8 @@ func (m *mending) describe(ctx context.Context) (prompt.Repair, error) {
 		work.Remarks = prompt.Remarks(conversation, m.own.IsNew)
 	}
 	var err error
-	if work.MayChangeCI, err = m.draft.MayChangeCI(ctx, pull); err != nil || pull.CI != forge.CIFailure {
+	work.MayChangeCI, err = m.draft.MayChangeCI(ctx, pull)
+	if err != nil || pull.CI != forge.CIFailure {
 		return work, err
 	}
 	work.BaseFailures = m.repo.Main.Failed

@@ -53,7 +53,8 @@ func (t *tending) amend(ctx context.Context, change func(*plan.Response)) ([]str
 	amended.Replies = slices.Clone(amended.Replies)
 	change(&amended)
 	paths, err := t.draft.TryResponse(ctx, amended)
-	if err = unlessWritten(err); err == nil {
+	err = unlessWritten(err)
+	if err == nil {
 		t.response = amended
 	}
 	return paths, err

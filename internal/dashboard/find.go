@@ -133,7 +133,8 @@ func (b *Board) searchFor(ctx context.Context, repos []*survey.Repo, wanted func
 	var own, doubtful []survey.Issue
 	for _, repo := range repos {
 		for i, issue := range repo.Dashboards {
-			switch candidate := (survey.Issue{Issue: &repo.Dashboards[i], Repo: repo}); {
+			candidate := survey.Issue{Issue: &repo.Dashboards[i], Repo: repo}
+			switch {
 			case !b.matches(issue, wanted):
 			case repo.IsBot(issue.Author):
 				own = append(own, candidate)

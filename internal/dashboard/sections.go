@@ -28,7 +28,8 @@ func (d *drawing) drawFaults() {
 	}
 	unnamed := 0
 	for _, repo := range d.Project.Repos {
-		switch err := cmp.Or(repo.ReadErr(), repo.ChangesErr); {
+		err := cmp.Or(repo.ReadErr(), repo.ChangesErr)
+		switch {
 		case err == nil || repo.Account.Err != nil:
 		case d.strangers:
 			unnamed++

@@ -62,7 +62,8 @@ func (b *Board) Sync(ctx context.Context, known state.Record, page *Page, pause 
 		case err != nil && !errors.Is(err, forge.ErrUnclear):
 			return known, err
 		}
-		if !pause(ctx, known, min(max(leastSettling, 2*time.Since(started)), mostSettling)) {
+		wait := min(max(leastSettling, 2*time.Since(started)), mostSettling)
+		if !pause(ctx, known, wait) {
 			return known, err
 		}
 	}
@@ -82,9 +83,12 @@ func (b *Board) read(ctx context.Context) (state.Record, error) {
 		}
 	}
 	if b.issue == nil {
-		if err := b.lookAgain(ctx); err != nil || b.issue == nil {
+		if err := b.lookAgain(ctx); err != nil {
 			return state.Record{}, err
 		}
+	}
+	if b.issue == nil {
+		return state.Record{}, nil
 	}
 	record, err := decode(b.issue.Body)
 	if errors.Is(err, errDamaged) {

@@ -136,7 +136,9 @@ func (r *Run) work(ctx context.Context, item Item, turn Turn, space *workspace.W
 	}
 	failure := Failure{Err: conclusion.Err, Paid: true}
 	class := classify(ctx, failure.Err, ending.Paid)
-	err := errors.Join(r.keepUnpublished(conclusion), r.deliver(ctx, r.settle(ctx, item, conclusion.Plan, failure, class), space))
+	itemErr := r.keepUnpublished(conclusion)
+	answer := r.settle(ctx, item, conclusion.Plan, failure, class)
+	err := errors.Join(itemErr, r.deliver(ctx, answer, space))
 	if failure.Err != nil && class == fault.Passing || ctx.Err() != nil {
 		return halted, err // what failed for this item would fail for the next
 	}

@@ -84,7 +84,10 @@ func (r *Run) findGrant() error {
 // reserve sets the run's money aside, unless that is done. Of two runs that do so at
 // the same moment each then sees the other, and makes do with what the other leaves.
 func (r *Run) reserve(ctx context.Context) error {
-	if err := r.checkMoney(ctx); err != nil || r.purse.charge.Stage == ledger.Reserved {
+	if r.purse.charge.Stage == ledger.Reserved {
+		return nil
+	}
+	if err := r.checkMoney(ctx); err != nil {
 		return err
 	}
 	r.setAside(ledger.Reserved)

@@ -38,9 +38,12 @@ func (r *Run) settle(ctx context.Context, item Item, own plan.Plan, failure Fail
 		return own
 	case class == fault.Unknown && r.DryRun:
 		failure.IfRepeated = true
-	case class == fault.Unknown && !r.failedBefore(item):
-		r.Warn("the cause is unknown, so the next run tries %s once more", item.Name())
-		return own
+	case class == fault.Unknown:
+		repeated := r.noteUnexplained(item)
+		if !repeated {
+			r.Warn("the cause is unknown, so the next run tries %s once more", item.Name())
+			return own
+		}
 	}
 	answer, err := item.GiveUp(ctx, failure)
 	if err != nil {
@@ -52,8 +55,9 @@ func (r *Run) settle(ctx context.Context, item Item, own plan.Plan, failure Fail
 	return answer
 }
 
-// failedBefore errs towards yes: with no memory, the same failure would be paid for on every run.
-func (r *Run) failedBefore(item Item) bool {
+// noteUnexplained remembers a failure of unknown cause, and reports whether the item had one
+// before. It errs towards yes: with no memory, the same failure would be paid for on every run.
+func (r *Run) noteUnexplained(item Item) bool {
 	repeated, err := r.Store.Repeated(item.Key(), r.Started)
 	return repeated || err != nil
 }

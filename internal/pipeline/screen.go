@@ -51,6 +51,7 @@ func (r *Run) screen(ctx context.Context, c Conclusion) Conclusion {
 		c.Plan.Unscreened = false
 		return c
 	case err != nil && mayWait:
+		// The screen's own error is not wrapped, so that it can't pass for the item's.
 		cause := fault.Passing.Errorf("nothing is published, since the screen for weaknesses gave no verdict: %s", err.Error())
 		return Conclusion{Plan: c.Plan.Bare(), Err: r.writer().SetAside(ctx, c.Plan, cause)}
 	case err != nil:

@@ -88,7 +88,10 @@ func (r *Run) Think(ctx context.Context, turn Turn) Ending {
 	}
 	r.allowance.spentUSD += result.CostUSD
 	r.recordUsage(result)
-	return Ending{LastWords: result.LastWords, Err: r.excuse(err), Started: true, Paid: result.Answered, Incomplete: missed.Load() || result.FailedAgents > 0}
+	return Ending{
+		LastWords: result.LastWords, Err: r.excuse(err), Started: true, Paid: result.Answered,
+		Incomplete: missed.Load() || result.FailedAgents > 0,
+	}
 }
 
 func (r *Run) session(turn Turn, onMiss func()) tools.Session {

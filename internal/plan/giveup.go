@@ -6,7 +6,9 @@ import "slices"
 // for again. It is false where no issue waits for that answer, or where the plan is such an answer itself.
 func (p Plan) GiveUp(cause, runURL string) (Plan, bool) {
 	answer := p.Bare()
-	switch change, response := p.Change, p.Response; {
+	change := p.Change
+	response := p.Response
+	switch {
 	case change != nil && change.Approved:
 		reason := Explain("The change was made, but it could not be published: "+cause+".", runURL)
 		answer.Decline = &Decline{ID: change.Approval, Repo: change.Repo, Number: change.Number, Reason: reason}

@@ -52,7 +52,8 @@ func (d *Draft) admitProposal(ctx context.Context, p Proposal) (admittedProposal
 	if err != nil {
 		return admittedProposal{}, err
 	}
-	p.Repo, p.SystemicID = repo.Address(), strings.ToLower(strings.TrimSpace(p.SystemicID))
+	p.Repo = repo.Address()
+	p.SystemicID = strings.ToLower(strings.TrimSpace(p.SystemicID))
 	p.ID = cmp.Or(p.ID, marker.ID(strings.ToLower(p.Repo), p.Title, p.Body))
 	p.Commit = cmp.Or(p.Commit, repo.Repo.Head)
 	a := admittedProposal{Proposal: p, repo: repo}
@@ -99,7 +100,8 @@ func (d *Draft) checkQuota(a admittedProposal) error {
 	if len(d.proposals) == 0 {
 		return nil
 	}
-	switch first := d.proposals[0]; {
+	first := d.proposals[0]
+	switch {
 	case first.SystemicID == "":
 		return fmt.Errorf("a run files one standalone proposal, and the plan holds it (%q); "+
 			"only proposals that all share a systemicId can be several", first.Title)

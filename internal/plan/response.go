@@ -129,7 +129,8 @@ func (d *Draft) admitResponse(ctx context.Context, r Response) ([]Write, error) 
 		}
 		writes = append(writes, more...)
 	}
-	if writes = withRecord(writes, own, recorded); len(writes) == 0 {
+	writes = withRecord(writes, own, recorded)
+	if len(writes) == 0 {
 		return nil, Written{URL: own.url}
 	}
 	for _, w := range writes {

@@ -26,55 +26,64 @@ func Review(ctx context.Context, rules Rules, activity Activity, p Plan) ([]Writ
 	if err := checkShape(p); err != nil {
 		return nil, []Refusal{{Kind: "plan", Subject: p.Project, Err: err}}
 	}
-	var refusals []Refusal
-	record := func(kind marker.Kind, repoName string, number int, title string, err error) {
-		if err == nil {
-			return
-		}
-		refusal := Refusal{Kind: kind, Subject: repoName, Title: markdown.Truncate(title, maxTitle), Err: err}
-		if repo, err := rules.Project.Find(repoName); err == nil {
-			refusal.Subject = repo.Name
-			if number != 0 {
-				refusal.Subject = repo.Ref(number)
-			}
-		}
-		refusals = append(refusals, refusal)
+	r := &review{Draft: d}
+	if !r.admitProposals(ctx, p.Proposals) {
+		return nil, r.refusals
 	}
-	for _, proposal := range p.Proposals {
-		admitted, err := d.admitProposal(ctx, proposal)
-		record(marker.Proposal, proposal.Repo, 0, proposal.Title, err)
+	for _, comment := range p.Comments {
+		r.note(marker.Comment, Subject{Repo: comment.Repo, Number: comment.Number}, "", d.Comment(ctx, comment))
+	}
+	if c := p.Change; c != nil {
+		r.note(marker.Change, Subject{Repo: c.Repo, Number: c.Number}, c.Title, d.Change(ctx, *c))
+	}
+	if decline := p.Decline; decline != nil {
+		r.note(marker.Decline, Subject{Repo: decline.Repo, Number: decline.Number}, "", d.Decline(ctx, *decline))
+	}
+	if notice := p.Notice; notice != nil {
+		r.note(marker.Notice, Subject{Repo: notice.Repo, Number: notice.Number}, "", d.Notice(ctx, *notice))
+	}
+	if response := p.Response; response != nil {
+		r.note(marker.Reply, response.subject(), "", d.Respond(ctx, *response))
+	}
+	if finding := p.Finding; finding != nil {
+		r.note(FindingKind, Subject{Repo: finding.Repo}, "", d.addFinding(ctx, *finding))
+	}
+	return d.Writes(), r.refusals
+}
+
+// review is a draft that is filled from a saved plan, and what it has refused.
+type review struct {
+	*Draft
+	refusals []Refusal
+}
+
+// note records the refusal of an action, if err is one.
+func (r *review) note(kind marker.Kind, subject Subject, title string, err error) {
+	if err == nil {
+		return
+	}
+	refusal := Refusal{Kind: kind, Subject: subject.Repo, Title: markdown.Truncate(title, maxTitle), Err: err}
+	if repo, err := r.rules.Project.Find(subject.Repo); err == nil {
+		refusal.Subject = subject.nameIn(repo)
+	}
+	r.refusals = append(r.refusals, refusal)
+}
+
+// admitProposals is false when a member's repository could not be found for now, since the group's footer needs it.
+func (r *review) admitProposals(ctx context.Context, proposals []Proposal) bool {
+	for _, proposal := range proposals {
+		admitted, err := r.admitProposal(ctx, proposal)
+		r.note(marker.Proposal, Subject{Repo: proposal.Repo}, proposal.Title, err)
 		if admitted.repo == nil && PutOff(err) {
-			return nil, refusals // the group's footer can't be written without this member
+			return false
 		}
 		// A member that is filed, or that a later try may file, still counts for the quota and the footer.
 		admitted.held = PutOff(err) || errors.As(err, &Written{})
 		if err == nil || admitted.held {
-			d.proposals = append(d.proposals, admitted)
+			r.proposals = append(r.proposals, admitted)
 		}
 	}
-	for _, comment := range p.Comments {
-		record(marker.Comment, comment.Repo, comment.Number, "", d.Comment(ctx, comment))
-	}
-	if c := p.Change; c != nil {
-		record(marker.Change, c.Repo, c.Number, c.Title, d.Change(ctx, *c))
-	}
-	if decline := p.Decline; decline != nil {
-		record(marker.Decline, decline.Repo, decline.Number, "", d.Decline(ctx, *decline))
-	}
-	if notice := p.Notice; notice != nil {
-		record(marker.Notice, notice.Repo, notice.Number, "", d.Notice(ctx, *notice))
-	}
-	if response := p.Response; response != nil {
-		before := len(refusals)
-		record(marker.Reply, response.Repo, response.Number, "", d.Respond(ctx, *response))
-		if repo, err := rules.Project.Find(response.Repo); err == nil && response.OnChange && len(refusals) > before {
-			refusals[before].Subject = repo.ChangeRef(response.Number)
-		}
-	}
-	if finding := p.Finding; finding != nil {
-		record(FindingKind, finding.Repo, 0, "", d.addFinding(ctx, *finding))
-	}
-	return d.Writes(), refusals
+	return true
 }
 
 // checkShape refuses a plan that no run could have made, before any of it is looked up.

@@ -9,6 +9,7 @@ import (
 
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
+	"tatara/internal/survey"
 )
 
 // FindingKind is the kind of write that files a Finding.
@@ -27,6 +28,20 @@ type Subject struct {
 	Repo     string `json:"repo"`
 	Number   int    `json:"number"`
 	OnChange bool   `json:"onChange,omitempty"`
+}
+
+func (s Subject) nameIn(repo *survey.Repo) string {
+	switch {
+	case s.Number == 0:
+		return repo.Name
+	case s.OnChange:
+		return repo.ChangeRef(s.Number)
+	}
+	return repo.Ref(s.Number)
+}
+
+func (r Response) subject() Subject {
+	return Subject{Repo: r.Repo, Number: r.Number, OnChange: r.OnChange}
 }
 
 // Work is what a plan would publish of an agent's, on one subject.
@@ -60,7 +75,7 @@ func (c Change) work() Work {
 }
 
 func (r Response) work() Work {
-	w := Work{Subject: Subject{Repo: r.Repo, Number: r.Number, OnChange: r.OnChange}}
+	w := Work{Subject: r.subject()}
 	if r.Step != nil {
 		w.Words = append(w.Words, r.Step.Title, r.Step.Body)
 		w.Patch = r.Step.Patch
@@ -144,10 +159,7 @@ func (d *Draft) addFinding(ctx context.Context, f Finding) error {
 	if err := d.checkNotFiledPrivately(ctx, repo, m.ID); err != nil {
 		return err
 	}
-	ref := repo.Ref(f.Number)
-	if f.OnChange {
-		ref = repo.ChangeRef(f.Number)
-	}
+	ref := f.nameIn(repo)
 	text := markdown.Inert(markdown.Truncate(d.rules.Secrets.Mask(f.Text), mostChars))
 	w := Write{
 		Marker: m, Repo: repo, Private: true, Title: "What tatara withheld on " + ref,

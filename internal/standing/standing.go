@@ -124,7 +124,8 @@ func ofApproval(f Facts) (State, string) {
 	if obstacle := obstacle(f.Assignment); obstacle != "" {
 		return Stalled, obstacle
 	}
-	switch q := f.Queue; {
+	q := f.Queue
+	switch {
 	case q.OverBudget:
 		return OverBudget, "the approval stands until there is money again"
 	case q.OpenChanges >= q.MaxOpen:

@@ -21,7 +21,7 @@ func (p poster) openChange(ctx context.Context) (string, error) {
 		p.warn("CI won't start by itself on this PR, because the Actions token opened it: approve its runs, " +
 			"or give tatara a GitHub App or personal token")
 	}
-	return once(ctx, func() (string, error) {
+	return createOnce(ctx, func() (string, error) {
 		change, warnings, err := account.CreateChange(ctx, p.Repo.Repo, forge.NewChange{
 			Branch: p.Branch, Title: p.Title, Body: p.Body, Draft: p.Draft, Labels: p.Labels, Reviewers: p.config.PullRequests.Reviewers,
 		})

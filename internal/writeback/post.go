@@ -58,11 +58,12 @@ func (p poster) post(ctx context.Context) (url string, err error) {
 	return write(ctx)
 }
 
-// once creates something, and after an unclear reply looks for its marker before it
+// createOnce creates something, and after an unclear reply looks for its marker before it
 // tries again. It waits before it looks, since the forge may still be at work on the request.
-func once(ctx context.Context, create, find func() (url string, err error)) (url string, err error) {
+func createOnce(ctx context.Context, create, find func() (url string, err error)) (url string, err error) {
 	for _, wait := range []time.Duration{time.Second, 2 * time.Second, 4 * time.Second, 8 * time.Second} {
-		if url, err = create(); err == nil {
+		url, err = create()
+		if err == nil {
 			return url, nil
 		}
 		unclear := errors.Is(err, forge.ErrUnclear)
@@ -88,15 +89,17 @@ func once(ctx context.Context, create, find func() (url string, err error)) (url
 }
 
 func (p poster) fileIssue(ctx context.Context) (string, error) {
-	repo, account := p.Repo.Repo, p.Repo.Account
+	repo := p.Repo.Repo
+	account := p.Repo.Account
 	var filed forge.Issue
-	url, err := once(ctx, func() (_ string, err error) {
+	url, err := createOnce(ctx, func() (_ string, err error) {
 		filed, err = account.CreateIssue(ctx, repo, p.Title, p.Body, p.Labels)
 		return filed.URL, err
 	}, func() (string, error) {
 		issues, err := account.IssuesBy(ctx, repo, account.Login)
-		for _, filed = range issues {
-			if p.Repo.Marker(filed.Author, filed.Body).ID == p.Marker.ID {
+		for _, issue := range issues {
+			if p.Repo.Marker(issue.Author, issue.Body).ID == p.Marker.ID {
+				filed = issue
 				return filed.URL, nil
 			}
 		}
@@ -109,10 +112,11 @@ func (p poster) fileIssue(ctx context.Context) (string, error) {
 }
 
 func (p poster) comment(ctx context.Context) (string, error) {
-	repo, account := p.Repo.Repo, p.Repo.Account
+	repo := p.Repo.Repo
+	account := p.Repo.Account
 	// The label goes first: the comment's marker then says that the whole action is done.
 	p.addLabels(ctx)
-	return once(ctx, func() (string, error) {
+	return createOnce(ctx, func() (string, error) {
 		comment, err := account.CreateComment(ctx, repo, p.Issue.Number, p.Body)
 		return comment.URL, err
 	}, func() (string, error) {
@@ -121,9 +125,9 @@ func (p poster) comment(ctx context.Context) (string, error) {
 	})
 }
 
-// harmless retries a write that does no harm when it is made twice.
-func harmless(ctx context.Context, write func() error) error {
-	_, err := once(ctx, func() (string, error) { return "", write() }, func() (string, error) { return "", nil })
+// retryHarmless retries a write that does no harm when it is made twice.
+func retryHarmless(ctx context.Context, write func() error) error {
+	_, err := createOnce(ctx, func() (string, error) { return "", write() }, func() (string, error) { return "", nil })
 	return err
 }
 
@@ -136,7 +140,7 @@ func (p poster) ensureLabels(ctx context.Context) {
 		labels = append(labels, marker.Describe(name))
 	}
 	if labels != nil {
-		_ = harmless(ctx, func() error { return p.Repo.Account.EnsureLabels(ctx, p.Repo.Repo, labels) })
+		_ = retryHarmless(ctx, func() error { return p.Repo.Account.EnsureLabels(ctx, p.Repo.Repo, labels) })
 	}
 }
 
@@ -154,7 +158,7 @@ func (p poster) addLabels(ctx context.Context) {
 		return
 	}
 	var labels []string
-	err := harmless(ctx, func() (err error) {
+	err := retryHarmless(ctx, func() (err error) {
 		labels, err = p.Repo.Account.AddLabels(ctx, p.Repo.Repo, p.Issue.Number, p.Labels)
 		return err
 	})

@@ -23,7 +23,7 @@ func (p poster) filePrivately(ctx context.Context) (string, error) {
 	if !may {
 		return "", cannotFilePrivately{repo: p.Repo.Name, advice: advice}
 	}
-	url, err := once(ctx, func() (string, error) {
+	url, err := createOnce(ctx, func() (string, error) {
 		filed, err := p.Repo.Account.FilePrivately(ctx, p.Repo.Repo, p.Title, p.Body, p.Labels)
 		return filed.URL, err
 	}, func() (string, error) {

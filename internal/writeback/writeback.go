@@ -95,12 +95,12 @@ func (w Writer) stoppedByPerson(ctx context.Context) bool { return ctx.Err() != 
 // attempt holds a plan as pending for as long as there is something of it that a later run can write.
 func (w Writer) attempt(ctx context.Context, p plan.Plan, space *workspace.Workspace, allOrNothing bool) Result {
 	if w.DryRun {
-		result := w.conceal(p, w.carry(ctx, p, space, allOrNothing))
+		result := w.conceal(p, w.reviewAndWrite(ctx, p, space, allOrNothing))
 		result.Pending = false
 		return result
 	}
 	holdErr := w.Store.Hold(p)
-	result := w.conceal(p, w.carry(ctx, p, space, allOrNothing))
+	result := w.conceal(p, w.reviewAndWrite(ctx, p, space, allOrNothing))
 	if holdErr != nil {
 		result.Warnings = append(result.Warnings, fmt.Sprintf("the next run can't resume this plan: %v", holdErr))
 	}
