@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"tatara/internal/fault"
-	"tatara/internal/forge"
 	"tatara/internal/marker"
 	"tatara/internal/survey"
 )
@@ -51,7 +50,7 @@ func (p poster) revise(ctx context.Context) (string, error) {
 func (p poster) lift(ctx context.Context) (string, error) {
 	account := p.Repo.Account
 	if p.Pull.Draft && !p.Draft {
-		err := retryHarmless(ctx, func() error { return account.Forge.(forge.Drafter).MarkReady(ctx, p.Repo.Repo, p.Pull.Number) })
+		err := retryHarmless(ctx, func() error { return account.MarkReady(ctx, p.Repo.Repo, p.Pull.Number) })
 		if fault.Of(err) == fault.Final {
 			p.warn("%s stays a draft: %v", p.Pull.Ref(), err)
 		} else if err != nil {
