@@ -121,7 +121,7 @@ func TestAKilledClaudeIsFinalTheSecondTime(t *testing.T) {
 			}
 			w.comments(api, 1, 0)
 			attempt(w)
-			w.has(w.comments(api, 1, 1)[0].Body, "killed", "/acme/api/actions/runs/77", "anew")
+			w.has(w.comments(api, 1, 1)[0].Body, "killed", "/acme/api/actions/runs/77", "add it again")
 
 			w.approve(api, "The approval behind it")
 			w.script(edit, summarize(prTitle))
