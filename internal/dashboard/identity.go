@@ -47,10 +47,10 @@ func (o owner) hasDefaultName() bool { return slices.Contains(o.defaultNames, o.
 // is reports whether a dashboard's identity is the project's. Two settings files
 // that only happen to start with the same repository describe two projects.
 func (o owner) is(stored identity) bool {
-	if len(o.homes) == 0 || len(stored.homes) == 0 {
-		return stored.name == o.name
+	if len(o.homes) > 0 && slices.Contains(stored.homes, o.homes[0]) {
+		return true
 	}
-	return slices.Contains(stored.homes, o.homes[0]) || stored.name == o.name && (stored.repos == o.repos || !o.hasDefaultName())
+	return stored.name == o.name && (len(stored.homes) == 0 || stored.repos == o.repos || !o.hasDefaultName())
 }
 
 // was reports whether a dashboard, for which no settings file can decide, is named after one of the project's repositories.
@@ -61,7 +61,7 @@ func (o owner) was(stored identity) bool {
 	if len(o.homes) > 0 {
 		return len(stored.homes) == 0
 	}
-	return o.hasDefaultName() && (len(stored.homes) == 0 || stored.repos == o.repos)
+	return o.hasDefaultName() && (len(stored.homes) == 0 || stored.repos == o.repos || stored.name == o.name)
 }
 
 // update returns what the project's dashboard is to say of it. Only a run with a settings file changes that.

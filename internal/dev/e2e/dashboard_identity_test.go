@@ -81,6 +81,10 @@ func TestProjectsThatShareARepositoryKeepTheirDashboardsApart(t *testing.T) {
 	w.spendAs(api.Path, "a", 1)
 	w.settings("b.yaml", "", api, docs)
 	w.spendAs(api.Path, "b", 2)
+	w.Setenv("TATARA_REPOS=" + api.URL)
+	w.forget()
+	w.expect(report.NoOp, implementing...) // it has the name of both, and must not merge them
+	w.Setenv("TATARA_REPOS")
 	w.settings("c.yaml", "audit", api, web)
 	w.spendAs("audit", "c", 4)
 	w.spent(4)
