@@ -159,6 +159,6 @@ func unlessWritten(err error) error {
 func (b *build) change(w work, choices []plan.Choice) plan.Change {
 	return plan.Change{
 		Repo: b.address, Number: b.number, Approved: b.approved, Approval: plan.ApprovalID(b.task),
-		Title: w.title, Body: w.body, Choices: choices, Heard: plan.Heard(b.task), Base: b.task.Repo.Repo.Head, Patch: w.patch,
+		Title: w.title, Body: w.body, Choices: choices, Heard: plan.Heard(b.task), Base: b.task.Repo.Head, Patch: w.patch,
 	}
 }

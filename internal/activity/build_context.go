@@ -73,7 +73,7 @@ func (b *build) siblings(ctx context.Context) ([]prompt.Sibling, error) {
 			sibling.Comments = full.Repo.FromMaintainers(full.Comments, full.Writers)
 		}
 		// The agent would copy from the diff, so non-public code stays out of a change that strangers can see.
-		if diffs < shownSiblingDiffs && (!b.task.Repo.Exposed() || issue.Repo.Repo.Visibility == forge.Public) {
+		if diffs < shownSiblingDiffs && (!b.task.Repo.Exposed() || issue.Repo.Visibility == forge.Public) {
 			diff, err := b.diffFor(ctx, issue)
 			if err := b.doWithout("the change for "+issue.Ref(), err); err != nil {
 				return nil, err

@@ -15,7 +15,7 @@ import (
 func readChangeTemplate(ctx context.Context, space *workspace.Workspace, repo *survey.Repo) (string, error) {
 	source := repo.Source()
 	paths, err := space.Paths(ctx, source)
-	name := findChangeTemplate(repo.Repo.Kind, paths)
+	name := findChangeTemplate(repo.Kind, paths)
 	if err != nil || name == "" {
 		return "", err
 	}

@@ -73,7 +73,7 @@ func watchWanted(ctx context.Context, run *pipeline.Run) (survey.Watch, error) {
 	draft := run.NewDraft(nil)
 	unwanted := func(repo *survey.Repo, number int, isChange bool) bool {
 		// On GitHub, issues and PRs share their numbers, so repo#N can be either.
-		if named != nil && (repo != named || number != run.Issue.Number || repo.Repo.Kind == forge.GitLab && isChange != run.Issue.Change) {
+		if named != nil && (repo != named || number != run.Issue.Number || repo.Kind == forge.GitLab && isChange != run.Issue.Change) {
 			return true
 		}
 		if err := draft.Writable(repo); err != nil {

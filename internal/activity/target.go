@@ -35,9 +35,9 @@ type targeter struct {
 func newTargeter(run *pipeline.Run, closed []*survey.Repo, redFirst bool) *targeter {
 	t := &targeter{run: run, areas: run.Store.Areas(run.DryRun), lessons: readLessons(run.Project)}
 	for _, repo := range run.Project.Repos {
-		if repo.Repo.Head != "" && !slices.Contains(closed, repo) {
+		if repo.Head != "" && !slices.Contains(closed, repo) {
 			t.candidates = append(t.candidates, codemap.Candidate{
-				Name: repo.Name, Head: repo.Repo.Head, Paths: repo.Paths, OpenIssues: len(repo.Issues), Red: redFirst && repo.Main.Status == forge.CIFailure,
+				Name: repo.Name, Head: repo.Head, Paths: repo.Paths, OpenIssues: len(repo.Issues), Red: redFirst && repo.Main.Status == forge.CIFailure,
 				Verdicts: t.lessons.areas[repo],
 			})
 		}
@@ -94,7 +94,7 @@ func (t *targeter) draw(ctx context.Context, space *workspace.Workspace, candida
 	if err != nil {
 		return nil, fmt.Errorf("%s can't be fetched: %w", repo.Name, err)
 	}
-	whole := codemap.Repository{Candidate: candidate, History: history, Description: repo.Repo.Description}
+	whole := codemap.Repository{Candidate: candidate, History: history, Description: repo.Description}
 	for i, issue := range repo.Issues {
 		if !(survey.Issue{Issue: &repo.Issues[i], Repo: repo}).IsProposal() {
 			whole.Issues = append(whole.Issues, issue.Title+"\n"+issue.Body)

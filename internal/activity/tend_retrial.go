@@ -28,7 +28,7 @@ func citedVersions(ctx context.Context, run *pipeline.Run, proposals []survey.As
 		cited := plan.CitationsOf(a.Issue)
 		query := survey.FileQuery{Repo: a.Repo, Commit: cited.Commit, Paths: cited.Paths()}
 		if cited.Commit == "" {
-			query.Commit = a.Repo.Repo.Head
+			query.Commit = a.Repo.Head
 		}
 		queries = append(queries, query)
 	}

@@ -26,7 +26,7 @@ func newAudience(project *survey.Project, home *survey.Repo) audience {
 	}
 	// A repository that could not be read has no known visibility.
 	repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *survey.Repo) bool {
-		return r.Repo.Visibility != forge.Public && r.Address() != home.Address()
+		return r.Visibility != forge.Public && r.Address() != home.Address()
 	})
 	return audience{strangers: true, shown: &survey.Project{Name: project.Name, Repos: repos}, hidden: len(project.Repos) - len(repos)}
 }

@@ -38,14 +38,14 @@ func repo(path string, visibility forge.Visibility) *survey.Repo {
 
 func item(r *survey.Repo, number int, title string, stands standing.State, reason string, change int) standing.Item {
 	issue := forge.Issue{
-		Number: number, Title: title, URL: fmt.Sprintf("%s/issues/%d", r.Repo.URL, number), Open: true,
+		Number: number, Title: title, URL: fmt.Sprintf("%s/issues/%d", r.URL, number), Open: true,
 		Labels: []string{marker.ProposalLabel}, CreatedAt: daysAgo(number % 9),
 	}
 	r.Issues = append(r.Issues, issue)
 	i := standing.Item{Issue: survey.Issue{Issue: &issue, Repo: r}, State: stands, Reason: reason}
 	i.NeedsPerson = stands != standing.Red && stands != standing.Queued
 	if change != 0 {
-		i.Change = &forge.Change{Number: change, URL: fmt.Sprintf("%s/pull/%d", r.Repo.URL, change)}
+		i.Change = &forge.Change{Number: change, URL: fmt.Sprintf("%s/pull/%d", r.URL, change)}
 	}
 	return i
 }

@@ -52,7 +52,7 @@ func Find(ctx context.Context, place Place, project *survey.Project, now time.Ti
 	}
 	named := place.Config.Dashboard.Repo.Path != ""
 	usable := func(i survey.Issue) bool {
-		return i.Repo.Blind() == nil && (!named || place.names(i.Repo))
+		return i.Repo.WhyNoFiling() == nil && (!named || place.names(i.Repo))
 	}
 	if !slices.ContainsFunc(found, usable) {
 		if b.home, err = place.home(ctx, project); err != nil {
@@ -97,7 +97,7 @@ func (b *Board) choose(found []survey.Issue, usable func(survey.Issue) bool) {
 		b.issue = found[at].Issue
 		b.home = found[at].Repo
 	}
-	b.spares = slices.DeleteFunc(append(b.spares, found...), func(i survey.Issue) bool { return i.URL == b.URL() || i.Repo.Blind() != nil })
+	b.spares = slices.DeleteFunc(append(b.spares, found...), func(i survey.Issue) bool { return i.URL == b.URL() || i.Repo.WhyNoFiling() != nil })
 }
 
 // takeRecord merges a dashboard's record into the board's.
@@ -179,7 +179,7 @@ func inherited(ctx context.Context, doubtful []survey.Issue) ([]survey.Issue, er
 }
 
 func (p Place) names(repo *survey.Repo) bool {
-	return p.Config.Dashboard.Repo.Same(config.Address{Kind: repo.Repo.Kind, Path: repo.Repo.Path})
+	return p.Config.Dashboard.Repo.Same(config.Address{Kind: repo.Kind, Path: repo.Path})
 }
 
 // home reads the repository in which a new dashboard belongs.
@@ -190,14 +190,14 @@ func (p Place) home(ctx context.Context, project *survey.Project) (*survey.Repo,
 		if repo == nil {
 			return nil, fault.Final.Errorf("no repository of the project takes issues")
 		}
-		address = config.Address{Kind: repo.Repo.Kind, Path: repo.Repo.Path}
+		address = config.Address{Kind: repo.Kind, Path: repo.Path}
 	}
 	account := p.Accounts[address.Kind]
 	if account == nil {
 		return nil, config.Errorf("the setting dashboard names %s, on a forge that the project has no repository on", address.Path)
 	}
 	home := account.DashboardHome(ctx, address.Path, p.Config.BotLogin)
-	if err := cmp.Or(home.Blind(), context.Cause(ctx)); err != nil {
+	if err := cmp.Or(home.WhyNoFiling(), context.Cause(ctx)); err != nil {
 		return nil, fmt.Errorf("it belongs in %s, but %w", address.Path, err)
 	}
 	return home, nil
@@ -213,7 +213,7 @@ func (p Place) defaultHome(project *survey.Project) *survey.Repo {
 		}
 	}
 	for _, repo := range repos {
-		if repo.Blind() == nil || repo.ReadErr() != nil && fault.Of(repo.ReadErr()) != fault.Final {
+		if repo.WhyNoFiling() == nil || repo.ReadErr() != nil && fault.Of(repo.ReadErr()) != fault.Final {
 			return repo
 		}
 	}

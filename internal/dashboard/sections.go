@@ -83,7 +83,7 @@ func (d *drawing) failingTokens() []string {
 }
 
 func redBranch(repo *survey.Repo) string {
-	line := fmt.Sprintf("🔴 %s is red in %s", quote(repo.Repo.DefaultBranch), link(repo.Name, repo.Repo.URL))
+	line := fmt.Sprintf("🔴 %s is red in %s", quote(repo.DefaultBranch), link(repo.Name, repo.URL))
 	if len(repo.Main.Failed) > 0 {
 		line += ": " + quote(strings.Join(repo.Main.Failed, ", "))
 	}

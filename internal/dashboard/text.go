@@ -47,7 +47,7 @@ func dollars(usd float64) string { return prose(fmt.Sprintf("$%.2f", usd)) }
 func date(t time.Time) string { return t.UTC().Format("Jan\u00a02") }
 
 func changeName(item standing.Item) string {
-	if item.Repo.Repo.Kind == forge.GitLab {
+	if item.Repo.Kind == forge.GitLab {
 		return fmt.Sprintf("MR\u00a0%d", item.Change.Number)
 	}
 	return fmt.Sprintf("PR\u00a0%d", item.Change.Number)

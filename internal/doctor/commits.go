@@ -47,7 +47,7 @@ func judgeRules(repo *survey.Repo, commit workspace.Commit, standing forge.Stand
 		if breach.AtMerge {
 			result = "tatara's changes could not be merged"
 		}
-		if repo.Repo.Kind == forge.GitHub {
+		if repo.Kind == forge.GitHub {
 			result += " without a bypass"
 		}
 		findings = append(findings, report.Check{Verdict: report.Warn, Detail: result + ": " + breach.Problem, Fix: breach.Fix})

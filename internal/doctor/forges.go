@@ -41,7 +41,7 @@ func checkSurveyed(ctx context.Context, env *pipeline.Env, project *survey.Proje
 	results := make([][]report.Check, len(env.Config.Forges()))
 	var group sync.WaitGroup
 	for i, kind := range env.Config.Forges() {
-		repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *survey.Repo) bool { return r.Repo.Kind != kind || r.Account.Err != nil })
+		repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *survey.Repo) bool { return r.Kind != kind || r.Account.Err != nil })
 		group.Go(func() { results[i] = checkRepos(ctx, env, draft, repos) })
 	}
 	group.Wait()
@@ -84,8 +84,8 @@ func checkAccount(account *survey.Account) report.Check {
 
 // checkVisibilities finds a project whose private repositories keep tatara from writing to its public ones.
 func checkVisibilities(project *survey.Project, allowPrivateToPublic bool) []report.Check {
-	isPublic := func(r *survey.Repo) bool { return r.ReadErr() == nil && r.Repo.Visibility == forge.Public }
-	isPrivate := func(r *survey.Repo) bool { return r.ReadErr() == nil && r.Repo.Visibility != forge.Public }
+	isPublic := func(r *survey.Repo) bool { return r.ReadErr() == nil && r.Visibility == forge.Public }
+	isPrivate := func(r *survey.Repo) bool { return r.ReadErr() == nil && r.Visibility != forge.Public }
 	if allowPrivateToPublic || !slices.ContainsFunc(project.Repos, isPublic) || !slices.ContainsFunc(project.Repos, isPrivate) {
 		return nil
 	}

@@ -196,7 +196,7 @@ func TestGitLabProjectsThatArePartlyPublic(t *testing.T) {
 	}
 	for _, limited := range []bool{false, true} {
 		f.server.OnRequest(func(r forges.Request) forges.Fault { return forges.Fault{RateLimit: limited && r.Token == ""} })
-		same(f, "visibility", pick(f.survey(paths...), func(s forge.State) forge.Visibility { return s.Repo.Visibility }),
+		same(f, "visibility", pick(f.survey(paths...), func(s forge.State) forge.Visibility { return s.Visibility }),
 			[]forge.Visibility{forge.Public, forge.Mixed, forge.Mixed, forge.Mixed, forge.Mixed})
 	}
 	same(f, "waits", f.clock.Slept(), nil)

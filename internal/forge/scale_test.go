@@ -172,7 +172,7 @@ func TestAnOutageIsNoticedEarly(t *testing.T) {
 			outage()
 			before := len(f.clock.Slept())
 			for _, state := range f.survey(paths...) {
-				f.fails(state.Err, nil, state.Repo.Path)
+				f.fails(state.Err, nil, state.Path)
 			}
 			// That is two rounds of three retries in each of the eight slots.
 			atMost(f, "waits", len(f.clock.Slept())-before, 48)

@@ -72,7 +72,7 @@ func TestSurveyReadsARepository(t *testing.T) {
 			Main:        forge.CI{Status: forge.CISuccess},
 		}
 		if !f.onGitHub() {
-			want.Repo.CIConfigPath = ".gitlab-ci.yml"
+			want.CIConfigPath = ".gitlab-ci.yml"
 		}
 		same(f, "state", f.state(r), want)
 	})

@@ -32,7 +32,7 @@ type Repo struct {
 
 // State is what a survey learns of one repository.
 type State struct {
-	Repo Repo
+	Repo
 	// Err is set when nothing could be read; Repo then holds only Kind, Path and URL.
 	Err error
 

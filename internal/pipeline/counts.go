@@ -23,7 +23,7 @@ const (
 )
 
 func countID(repo *survey.Repo) string {
-	return marker.ID(string(repo.Account.Host.Kind), strings.ToLower(repo.Repo.Path))
+	return marker.ID(string(repo.Account.Host.Kind), strings.ToLower(repo.Path))
 }
 
 // isKnown reports whether a read gave a count. A repository that is gone for good has nothing open.
@@ -54,7 +54,7 @@ func (r *Run) rememberCounts(project *survey.Project) {
 		}
 		changes[countID(repo)] = 0
 		for _, change := range repo.Changes {
-			if !repo.Repo.Archived && (survey.Pull{Change: change, Repo: repo}).IsOwn() {
+			if !repo.Archived && (survey.Pull{Change: change, Repo: repo}).IsOwn() {
 				changes[countID(repo)]++
 			}
 		}
@@ -99,7 +99,7 @@ func (r *Run) OpenChanges(ctx context.Context, project *survey.Project) (own map
 		group.Go(func() error {
 			var changes []forge.Change
 			err := repo.Err
-			if err == nil && !repo.Repo.Archived {
+			if err == nil && !repo.Archived {
 				changes, err = repo.OwnOpenChanges(ctx)
 			}
 			mu.Lock()

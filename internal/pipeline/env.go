@@ -128,7 +128,7 @@ func (e *Env) logVisibility(ctx context.Context, project *survey.Project) forge.
 		return e.CI.Visibility
 	}
 	if repo, err := project.Find(account.Host.URL + "/" + e.CI.Repo); err == nil && repo.Err == nil {
-		return repo.Repo.Visibility
+		return repo.Visibility
 	}
 	return account.Visibility(ctx, e.CI.Repo)
 }

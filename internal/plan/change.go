@@ -103,7 +103,7 @@ func (d *Draft) admitChange(ctx context.Context, c *Change) (Write, error) {
 		}
 		return Write{}, err
 	}
-	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
+	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
 	w.Title = markdown.WithoutSkipCI(c.Title)
 	w.Body = renderChange(w.Marker, *c, late)
 	return w, errors.Join(d.checkText(field{"title", c.Title, maxTitle}), checkRendered(w))

@@ -34,7 +34,7 @@ func Choices(issue survey.Issue) ([]Choice, error) {
 	if !issue.IsProposal() {
 		return nil, nil
 	}
-	lines := markdown.Outline(markdown.Forge(issue.Repo.Repo.Kind), issue.Body)
+	lines := markdown.Outline(markdown.Forge(issue.Repo.Kind), issue.Body)
 	start := appendixStart(lines)
 	sections := sectionsOf(lines[start:])
 	var choices []Choice

@@ -57,7 +57,7 @@ func (d *Draft) findCIFiles(ctx context.Context, repo *survey.Repo) (*ciFiles, e
 		return nil, err
 	}
 	ci := newCIFiles(repo.Repo, tree, func(name string) ([]byte, error) {
-		file, err := d.rules.Facts.File(ctx, repo, repo.Repo.Head, name)
+		file, err := d.rules.Facts.File(ctx, repo, repo.Head, name)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // a submodule
 		}

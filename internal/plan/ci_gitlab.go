@@ -19,7 +19,7 @@ func (c *ciFiles) addPipelines(project *survey.Project) {
 		c.unresolved = setting
 	}
 	for _, other := range project.Repos {
-		file, owner := splitConfigPath(other.Repo.CIConfigPath)
+		file, owner := splitConfigPath(other.CIConfigPath)
 		if c.isOwnProject(owner) {
 			c.includeLocal(file)
 		}

@@ -130,11 +130,11 @@ func TestTheConfigPathIsFollowed(t *testing.T) {
 	} {
 		w := newWorld()
 		w.files["ci/main.yml"] = "include: ci/a.yml"
-		w.dns.Repo.CIConfigPath = setting
+		w.dns.CIConfigPath = setting
 		checkEdits(t, w, w.dns, aJob, c.refused, c.allowed)
 	}
 	w := newWorld()
-	w.addRepo(w.dns.Repo.Kind, "acme/web").Repo.CIConfigPath = "shared/go.yml@acme/infra/dns"
+	w.addRepo(w.dns.Repo.Kind, "acme/web").CIConfigPath = "shared/go.yml@acme/infra/dns"
 	checkEdits(t, w, w.dns, aJob, "shared/go.yml", "other.yml")
 }
 

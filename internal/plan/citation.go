@@ -65,7 +65,7 @@ func (c Citations) Gone(ctx context.Context, facts Facts, repo *survey.Repo) ([]
 		if err != nil {
 			return nil, err
 		}
-		now, err := facts.File(ctx, repo, repo.Repo.Head, place.path)
+		now, err := facts.File(ctx, repo, repo.Head, place.path)
 		deleted := errors.Is(err, fs.ErrNotExist)
 		if err != nil && !deleted {
 			return nil, err

@@ -123,7 +123,7 @@ func (d *Draft) Writable(repo *survey.Repo) error {
 
 // Barrier is Writable's reason alone, which repositories can have in common.
 func (d *Draft) Barrier(repo *survey.Repo) error {
-	if err := repo.Blind(); err != nil {
+	if err := repo.WhyNoFiling(); err != nil {
 		if repo.ReadErr() != nil {
 			return Unchecked{err}
 		}
@@ -132,11 +132,11 @@ func (d *Draft) Barrier(repo *survey.Repo) error {
 	if err := repo.BeyondToken(d.rules.JobRepo); err != nil {
 		return err
 	}
-	if d.rules.AllowPrivateToPublic || repo.Repo.Visibility == forge.Private {
+	if d.rules.AllowPrivateToPublic || repo.Visibility == forge.Private {
 		return nil
 	}
 	if slices.ContainsFunc(d.plan.NonPublic, func(address string) bool {
-		return repo.Repo.Visibility == forge.Public || address != repo.Address()
+		return repo.Visibility == forge.Public || address != repo.Address()
 	}) {
 		return errors.New("it is public, and this run reads repositories that are not " +
 			"(keep them in separate projects, or set allowPrivateToPublic)")

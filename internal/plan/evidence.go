@@ -60,7 +60,7 @@ func (d *Draft) lookUp(ctx context.Context, a admittedProposal, text string) (ev
 			return evidence{label: label, url: thread.URL}, nil
 		}
 		// On GitHub the same form names a PR.
-		if repo.Repo.Kind != forge.GitHub || !errors.Is(err, forge.ErrNotFound) {
+		if repo.Kind != forge.GitHub || !errors.Is(err, forge.ErrNotFound) {
 			return evidence{}, lookupError(label, err)
 		}
 	}
@@ -130,7 +130,7 @@ func permalink(repo *survey.Repo, commit string, at location, dir bool) evidence
 	if dir {
 		page = "/tree/"
 	}
-	if repo.Repo.Kind == forge.GitLab {
+	if repo.Kind == forge.GitLab {
 		page = "/-" + page
 		rangeSign = "-"
 	}
@@ -138,7 +138,7 @@ func permalink(repo *survey.Repo, commit string, at location, dir bool) evidence
 	for i, segment := range segments {
 		segments[i] = strings.ReplaceAll(url.QueryEscape(segment), "+", "%20")
 	}
-	found := evidence{label: at.path, path: at.path, url: repo.Repo.URL + page + commit + "/" + strings.Join(segments, "/")}
+	found := evidence{label: at.path, path: at.path, url: repo.URL + page + commit + "/" + strings.Join(segments, "/")}
 	if at.first > 0 {
 		if strings.EqualFold(path.Ext(at.path), ".md") {
 			found.url += "?plain=1" // the rendered page has no line anchors

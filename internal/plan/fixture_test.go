@@ -62,7 +62,7 @@ func (w *world) addRepo(kind forge.Kind, path string) *survey.Repo {
 
 func addIssue(repo *survey.Repo, issue forge.Issue) {
 	issue.Number = len(repo.Issues) + len(repo.Closed) + 1
-	issue.URL = fmt.Sprint(repo.Repo.URL, "/issues/", issue.Number)
+	issue.URL = fmt.Sprint(repo.URL, "/issues/", issue.Number)
 	if issue.Open = issue.Reason == ""; issue.Open {
 		repo.Issues = append(repo.Issues, issue)
 	} else {
@@ -90,7 +90,7 @@ func (w *world) Change(_ context.Context, repo *survey.Repo, number int) (forge.
 	if number != 31 {
 		return forge.Change{}, forge.ErrNotFound
 	}
-	return forge.Change{URL: repo.Repo.URL + "/change/31"}, nil
+	return forge.Change{URL: repo.URL + "/change/31"}, nil
 }
 
 func (w *world) Assignment(context.Context, *survey.Repo, int) (survey.Assignment, error) {

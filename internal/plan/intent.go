@@ -141,7 +141,7 @@ func hasName(names []string, name string) bool {
 
 // optionNames lists the concrete options that an issue offers under a question.
 func optionNames(issue survey.Issue, question string) []string {
-	lines := markdown.Outline(markdown.Forge(issue.Repo.Repo.Kind), issue.Body)
+	lines := markdown.Outline(markdown.Forge(issue.Repo.Kind), issue.Body)
 	var names []string
 	for _, s := range sectionsOf(lines[appendixStart(lines):]) {
 		for _, option := range s.lines {

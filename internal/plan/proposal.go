@@ -55,7 +55,7 @@ func (d *Draft) admitProposal(ctx context.Context, p Proposal) (admittedProposal
 	p.Repo = repo.Address()
 	p.SystemicID = strings.ToLower(strings.TrimSpace(p.SystemicID))
 	p.ID = cmp.Or(p.ID, marker.ID(strings.ToLower(p.Repo), p.Title, p.Body))
-	p.Commit = cmp.Or(p.Commit, repo.Repo.Head)
+	p.Commit = cmp.Or(p.Commit, repo.Head)
 	a := admittedProposal{Proposal: p, repo: repo}
 	unwritten := func(a admittedProposal) error { return d.checkUnwritten(ctx, a) }
 	for _, check := range []func(admittedProposal) error{d.checkForm, d.checkObserved, d.checkQuota, unwritten, d.checkRoom} {
@@ -165,7 +165,7 @@ func (d *Draft) checkRoom(a admittedProposal) error {
 }
 
 // spanName names a repository in a marker.
-func spanName(repo *survey.Repo) string { return strings.ToLower(repo.Repo.Path) }
+func spanName(repo *survey.Repo) string { return strings.ToLower(repo.Path) }
 
 // span returns the repositories of the plan's group, in the project's order.
 // A group of one is a standalone proposal, and has none.

@@ -118,19 +118,19 @@ func TestBlindAndPrivacy(t *testing.T) {
 		want   string
 	}{
 		{func(w *world) { w.api.IssuesErr = errors.New("502") }, "could not be read"},
-		{func(w *world) { w.api.Repo.Archived = true }, "archived"},
-		{func(w *world) { w.api.Repo.IssuesEnabled = false }, "turned off"},
-		{func(w *world) { w.api.Repo.Visibility = forge.Public }, "allowPrivateToPublic"},
-		{func(w *world) { w.api.Repo.Visibility = forge.Mixed }, "allowPrivateToPublic"},
-		{func(w *world) { w.api.Repo.Visibility, w.Project.Repos = forge.Mixed, w.Project.Repos[:1] }, ""},
-		{func(w *world) { w.api.Repo.Visibility, w.AllowPrivateToPublic = forge.Public, true }, ""},
+		{func(w *world) { w.api.Archived = true }, "archived"},
+		{func(w *world) { w.api.IssuesEnabled = false }, "turned off"},
+		{func(w *world) { w.api.Visibility = forge.Public }, "allowPrivateToPublic"},
+		{func(w *world) { w.api.Visibility = forge.Mixed }, "allowPrivateToPublic"},
+		{func(w *world) { w.api.Visibility, w.Project.Repos = forge.Mixed, w.Project.Repos[:1] }, ""},
+		{func(w *world) { w.api.Visibility, w.AllowPrivateToPublic = forge.Public, true }, ""},
 	} {
 		w := newWorld()
 		c.change(w)
 		expect(t, c.want, w.draft(Brainstorm).Propose(t.Context(), idea("api")), c.want)
 	}
 	w := newWorld()
-	w.api.Repo.Visibility, w.Project.Repos = forge.Public, w.Project.Repos[:1]
+	w.api.Visibility, w.Project.Repos = forge.Public, w.Project.Repos[:1]
 	writes, refusals := Review(t.Context(), w.Rules, Brainstorm, Plan{NonPublic: []string{"https://github.com/acme/vault"}, Proposals: []Proposal{idea("api")}})
 	if len(writes) != 0 || len(refusals) != 1 {
 		t.Errorf("a plan that read private code was admitted to a public repository: %v", refusals)

@@ -109,7 +109,7 @@ func (a admittedProposal) footer() string {
 		next = "tick one option in each decision (no tick means the recommended one) and " + next
 	}
 	closeIt := "close it"
-	if a.repo.Repo.Kind == forge.GitHub {
+	if a.repo.Kind == forge.GitHub {
 		closeIt = "close it as not planned"
 	}
 	footer := "Proposed by tatara. To have it built, " + next + ". To decline, " + closeIt + " and say why; it won't come back. A maintainer's question in a comment will be answered.\n"

@@ -96,7 +96,7 @@ func Thread(issue survey.Issue, thread []forge.Comment, withheld int) string {
 	if slices.ContainsFunc(survey.Authors(thread), issue.Repo.IsBot) {
 		b.WriteString(" " + engagedBadge)
 	}
-	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.VisibleOn(markdown.Forge(issue.Repo.Repo.Kind), issue.Body), bodyBytes))
+	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.VisibleOn(markdown.Forge(issue.Repo.Kind), issue.Body), bodyBytes))
 	if len(thread) > 0 {
 		b.WriteString("COMMENTS:\n" + comments(thread, threadBytes) + "\n")
 	}

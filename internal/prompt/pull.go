@@ -26,7 +26,7 @@ func Pull(pull survey.Pull, withheld int) string {
 	if len(pull.Failed) > 0 {
 		fmt.Fprintf(&b, " (%s)", short(strings.Join(pull.Failed, ", "), errorChars))
 	}
-	fmt.Fprintf(&b, "\n%s\n", quote(markdown.VisibleOn(markdown.Forge(pull.Repo.Repo.Kind), pull.Body), bodyBytes))
+	fmt.Fprintf(&b, "\n%s\n", quote(markdown.VisibleOn(markdown.Forge(pull.Repo.Kind), pull.Body), bodyBytes))
 	if len(pull.Remarks) > 0 {
 		b.WriteString(Remarks(pull.Remarks, nil) + "\n")
 	}

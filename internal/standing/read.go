@@ -28,7 +28,7 @@ type Limits struct {
 // change of tatara's. Only the latter two cost requests. The error says why some are Unknown.
 func Read(ctx context.Context, project *survey.Project, limits Limits) ([]Item, error) {
 	all := slices.DeleteFunc(project.OpenIssues(), func(i survey.Issue) bool {
-		return i.Repo.Repo.Archived || !i.IsProposal() && !inFlight(i)
+		return i.Repo.Archived || !i.IsProposal() && !inFlight(i)
 	})
 	slices.SortStableFunc(all, survey.OldestFirst)
 	facts, err := readAll(ctx, project, all)

@@ -73,5 +73,5 @@ func (a *Account) surveyInto(ctx context.Context, states map[string]forge.State,
 
 // Visibility says who can read a repository, which need not be in the project. It is empty when that can't be learned.
 func (a *Account) Visibility(ctx context.Context, path string) forge.Visibility {
-	return a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Extent: forge.FactsOnly})[0].Repo.Visibility
+	return a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Extent: forge.FactsOnly})[0].Visibility
 }

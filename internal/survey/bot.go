@@ -34,7 +34,7 @@ func (r *Repo) Marker(author, text string) marker.Marker {
 func (r *Repo) Posted(comments []forge.Comment, id string) string {
 	for _, comment := range comments {
 		if r.Marker(comment.Author, comment.Body).ID == id {
-			return cmp.Or(comment.URL, r.Repo.URL)
+			return cmp.Or(comment.URL, r.URL)
 		}
 	}
 	return ""
@@ -128,7 +128,7 @@ func (a *Account) readEarlierProposals(ctx context.Context, repos []*Repo) {
 	var asked []*Repo
 	for _, r := range repos {
 		for _, login := range r.proposers() {
-			authors = append(authors, forge.AuthorRef{Path: r.Repo.Path, Login: login})
+			authors = append(authors, forge.AuthorRef{Path: r.Path, Login: login})
 			asked = append(asked, r)
 		}
 	}

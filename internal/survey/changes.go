@@ -114,7 +114,7 @@ func (i Issue) owns(ctx context.Context, change forge.Change) (bool, error) {
 		return true, nil
 	}
 	// On GitLab it takes write access to open one from the project's own branch, whatever became of the account since.
-	if m, _ := marker.Leading(change.Body); r.Repo.Kind == forge.GitLab && (change.Author == "" || i.isNamedBy(m)) {
+	if m, _ := marker.Leading(change.Body); r.Kind == forge.GitLab && (change.Author == "" || i.isNamedBy(m)) {
 		return true, nil
 	}
 	installed, err := r.Account.IsInstalled(ctx, r.Repo, change.Author)

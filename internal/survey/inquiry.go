@@ -63,7 +63,7 @@ func (a *Account) readWriters(ctx context.Context, inquiries []*inquiry) {
 	askers := map[forge.AuthorRef][]*inquiry{}
 	for i, q := range inquiries {
 		for _, login := range logins[i] {
-			account := forge.AuthorRef{Path: q.repo.Repo.Path, Login: login}
+			account := forge.AuthorRef{Path: q.repo.Path, Login: login}
 			if askers[account] == nil {
 				accounts = append(accounts, account)
 			}

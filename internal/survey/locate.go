@@ -69,22 +69,22 @@ func (p *Project) settle(cfg *config.Config) *Project {
 	byURL := map[string]*Repo{}
 	forges := map[string]int{}
 	p.Repos = slices.DeleteFunc(p.Repos, func(r *Repo) bool {
-		if first := byURL[bare(r.Repo.URL)]; first != nil {
+		if first := byURL[bare(r.URL)]; first != nil {
 			first.spellings = append(first.spellings, r.spellings...)
 			return true
 		}
-		if cfg.Excludes(r.Repo.Kind, r.Repo.Path) {
+		if cfg.Excludes(r.Kind, r.Path) {
 			p.excluded = append(p.excluded, r.Repo)
 			return true
 		}
-		byURL[bare(r.Repo.URL)] = r
-		forges[bare(r.Repo.Path)]++
+		byURL[bare(r.URL)] = r
+		forges[bare(r.Path)]++
 		return false
 	})
 	for _, r := range p.Repos {
-		r.Name = r.Repo.Path
+		r.Name = r.Path
 		if forges[bare(r.Name)] > 1 {
-			r.Name = bare(r.Account.Host.URL) + "/" + r.Repo.Path
+			r.Name = bare(r.Account.Host.URL) + "/" + r.Path
 		}
 	}
 	return p

@@ -8,7 +8,7 @@ import (
 )
 
 // Exposed reports whether people outside the project can see the repository.
-func (r *Repo) Exposed() bool { return r.Repo.Visibility != forge.Private }
+func (r *Repo) Exposed() bool { return r.Visibility != forge.Private }
 
 // PrivatelyFiled reads the findings that tatara filed where only maintainers can see them.
 // A token that may not read them can't have filed any.

@@ -54,7 +54,7 @@ func (r *Repo) Ref(number int) string { return fmt.Sprintf("%s#%d", r.Name, numb
 
 // ChangeRef names a PR or MR as its forge does.
 func (r *Repo) ChangeRef(number int) string {
-	if r.Repo.Kind == forge.GitLab {
+	if r.Kind == forge.GitLab {
 		return fmt.Sprintf("%s!%d", r.Name, number)
 	}
 	return r.Ref(number)
@@ -65,7 +65,7 @@ func (r *Repo) Address() string {
 	if r.Account == nil {
 		return r.Name
 	}
-	return r.Repo.URL
+	return r.URL
 }
 
 // ReadErr is why the repository's issues are not known in full, if they aren't.
@@ -76,14 +76,14 @@ func (r *Repo) ReadErr() error {
 	return r.IssuesErr
 }
 
-// Blind says why nothing can be filed in the repository; it is nil when something can.
-func (r *Repo) Blind() error {
+// WhyNoFiling says why nothing can be filed in the repository; it is nil when something can.
+func (r *Repo) WhyNoFiling() error {
 	switch {
 	case r.ReadErr() != nil:
 		return fmt.Errorf("its issues could not be read: %w", r.ReadErr())
-	case r.Repo.Archived:
+	case r.Archived:
 		return errors.New("it is archived")
-	case !r.Repo.IssuesEnabled:
+	case !r.IssuesEnabled:
 		return errors.New("its issues are turned off")
 	}
 	return nil
@@ -101,7 +101,7 @@ func (r *Repo) BeyondToken(jobRepo string) error {
 // NonPublic returns the repositories that were read and that not everyone can read.
 func (p *Project) NonPublic() []*Repo {
 	return slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool {
-		return r.Err != nil || r.Repo.Visibility == forge.Public
+		return r.Err != nil || r.Visibility == forge.Public
 	})
 }
 
@@ -110,7 +110,7 @@ func (p *Project) Find(name string) (*Repo, error) {
 	want := bare(name)
 	for _, matches := range []func(*Repo) bool{
 		func(r *Repo) bool { return r.named(want) },
-		func(r *Repo) bool { return strings.EqualFold(path.Base(r.Repo.Path), want) },
+		func(r *Repo) bool { return strings.EqualFold(path.Base(r.Path), want) },
 	} {
 		found := slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool { return !matches(r) })
 		if len(found) == 1 {
@@ -133,7 +133,7 @@ func (r *Repo) named(want string) bool {
 	if r.Account != nil {
 		want = strings.TrimPrefix(want, bare(r.Account.Host.URL)+"/")
 	}
-	return strings.EqualFold(r.Repo.Path, want) ||
+	return strings.EqualFold(r.Path, want) ||
 		slices.ContainsFunc(r.spellings, func(spelling string) bool { return strings.EqualFold(spelling, want) })
 }
 

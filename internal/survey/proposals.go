@@ -74,7 +74,7 @@ type Slot struct {
 // Backlog returns the slots in use, oldest first. Nobody can close an issue in
 // an archived repository, so those hold none.
 func (p *Project) Backlog() []Slot {
-	open := slices.DeleteFunc(p.OpenIssues(), func(i Issue) bool { return i.Repo.Repo.Archived || !i.IsProposal() })
+	open := slices.DeleteFunc(p.OpenIssues(), func(i Issue) bool { return i.Repo.Archived || !i.IsProposal() })
 	slices.SortStableFunc(open, OldestFirst)
 	var slots []Slot
 	groups := map[string]int{}

@@ -94,7 +94,7 @@ func (r *Repo) Pull(ctx context.Context, number int) (Pull, error) {
 func (a *Account) readPulls(ctx context.Context, pulls []Pull) []*inquiry {
 	changes := make([]forge.ChangeRef, len(pulls))
 	for i, pull := range pulls {
-		changes[i] = forge.ChangeRef{Path: pull.Repo.Repo.Path, Number: pull.Number, Branch: pull.Branch}
+		changes[i] = forge.ChangeRef{Path: pull.Repo.Path, Number: pull.Number, Branch: pull.Branch}
 	}
 	inquiries := make([]*inquiry, len(pulls))
 	atOnce(a.Pulls(ctx, changes), func(i int, found forge.Pull) {

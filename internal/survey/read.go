@@ -116,8 +116,8 @@ func (s *Surveyor) readForge(ctx context.Context, account *Account, request forg
 	}
 	repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *Repo) bool { return r.Account != account })
 	for _, r := range repos {
-		if _, known := states[r.Repo.Path]; !known {
-			request.Paths = append(request.Paths, r.Repo.Path)
+		if _, known := states[r.Path]; !known {
+			request.Paths = append(request.Paths, r.Path)
 		}
 	}
 	account.surveyInto(ctx, states, request)
@@ -126,7 +126,7 @@ func (s *Surveyor) readForge(ctx context.Context, account *Account, request forg
 		if account.Err != nil {
 			r.Err = account.Err
 		} else {
-			r.State = states[r.Repo.Path]
+			r.State = states[r.Path]
 		}
 	}
 }

@@ -20,11 +20,11 @@ func (a *Account) applyScopes(ctx context.Context, cfg *config.Config, repos []*
 	var moved []*Repo
 	var branches []forge.BranchRef
 	for _, r := range repos {
-		scope := cfg.ScopeOf(r.Repo.Kind, slices.Concat(r.spellings, []string{r.Repo.Path})...)
+		scope := cfg.ScopeOf(r.Kind, slices.Concat(r.spellings, []string{r.Path})...)
 		r.Paths = scope.Paths
-		if r.Err == nil && scope.Branch != "" && scope.Branch != r.Repo.DefaultBranch {
+		if r.Err == nil && scope.Branch != "" && scope.Branch != r.DefaultBranch {
 			moved = append(moved, r)
-			branches = append(branches, forge.BranchRef{Path: r.Repo.Path, Name: scope.Branch})
+			branches = append(branches, forge.BranchRef{Path: r.Path, Name: scope.Branch})
 		}
 	}
 	if len(moved) == 0 {
@@ -41,11 +41,11 @@ func (r *Repo) useBranch(name string, tip forge.BranchTip) {
 	}
 	if tip.Err != nil {
 		// A repository with an error is outside the privacy rule, so nothing that was read of it may stay.
-		r.State = forge.State{Repo: forge.Repo{Kind: r.Repo.Kind, Path: r.Repo.Path, URL: r.Repo.URL}, Err: tip.Err}
+		r.State = forge.State{Repo: forge.Repo{Kind: r.Kind, Path: r.Path, URL: r.URL}, Err: tip.Err}
 		return
 	}
 	r.OffDefault = true
-	r.Repo.DefaultBranch = name
-	r.Repo.Head = tip.Head
+	r.DefaultBranch = name
+	r.Head = tip.Head
 	r.Main = tip.CI
 }

@@ -10,8 +10,8 @@ import (
 // Source says where git finds the repository, and the commit that the survey saw.
 func (r *Repo) Source() workspace.Source {
 	source := workspace.Source{
-		Folder: path.Join(cmp.Or(string(r.Repo.Kind), "local"), r.Repo.Path),
-		URL:    r.Repo.URL, Branch: r.Repo.DefaultBranch, Head: r.Repo.Head,
+		Folder: path.Join(cmp.Or(string(r.Kind), "local"), r.Path),
+		URL:    r.URL, Branch: r.DefaultBranch, Head: r.Head,
 	}
 	if r.Account != nil {
 		source.URL += ".git"

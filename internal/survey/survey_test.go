@@ -84,7 +84,7 @@ func TestBacklog(t *testing.T) {
 	a[3].Labels = []string{"tatara/proposal", "tatara/systemic-x"}
 	b[0].Author, b[0].Body = "bot", "<!-- tatara:v1 kind=proposal id=2 systemic=x span=a,b -->"
 	b[1].Author = "bot"
-	p.Repos[2].Repo.Archived, p.Repos[2].Issues[0].Labels = true, []string{"tatara/proposal"}
+	p.Repos[2].Archived, p.Repos[2].Issues[0].Labels = true, []string{"tatara/proposal"}
 	var got []string
 	for _, slot := range p.Backlog() {
 		got = append(got, fmt.Sprint(slot.Members[0].Ref(), "×", len(slot.Members)))
@@ -132,7 +132,7 @@ func TestFate(t *testing.T) {
 
 func TestFind(t *testing.T) {
 	p := sized(0, 0, 0)
-	p.Repos[1].Repo.Path, p.Repos[1].Name = "other/r0", "other/r0"
+	p.Repos[1].Path, p.Repos[1].Name = "other/r0", "other/r0"
 	p.Repos[2].spellings = []string{"acme/old-name"}
 	for name, want := range map[string]string{
 		"ACME/r0": "acme/r0", "r2": "acme/r2", "https://github.com/other/r0.git/": "other/r0", "acme/old-name": "acme/r2",
@@ -155,7 +155,7 @@ func TestFingerprintSeesEachKindOfChange(t *testing.T) {
 		t.Error("the fingerprint must depend on its inputs, and on nothing else")
 	}
 	for name, change := range map[string]func(*Repo){
-		"head":     func(r *Repo) { r.Repo.Head = "abc" },
+		"head":     func(r *Repo) { r.Head = "abc" },
 		"main CI":  func(r *Repo) { r.Main.Status = forge.CIFailure },
 		"comment":  func(r *Repo) { r.Issues[0].UpdatedAt = time.Unix(5, 0) },
 		"label":    func(r *Repo) { r.Issues[0].Labels = []string{"bug"} },

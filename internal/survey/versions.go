@@ -35,9 +35,9 @@ func (p *Project) Versions(ctx context.Context, queries []FileQuery) []FileVersi
 		versions[i].Err = query.Repo.reachable()
 		switch {
 		case versions[i].Err != nil:
-		case query.Commit == "" || query.Repo.Repo.Head == "":
+		case query.Commit == "" || query.Repo.Head == "":
 			versions[i].Err = fmt.Errorf("%w: %s has no commit to compare", forge.ErrNotFound, query.Repo.Name)
-		case query.Commit != query.Repo.Repo.Head:
+		case query.Commit != query.Repo.Head:
 			moved = append(moved, i)
 		}
 	}
@@ -45,7 +45,7 @@ func (p *Project) Versions(ctx context.Context, queries []FileQuery) []FileVersi
 		var snapshots []forge.Snapshot
 		for _, i := range places {
 			query := queries[i]
-			snapshots = append(snapshots, query.snapshot(query.Commit), query.snapshot(query.Repo.Repo.Head))
+			snapshots = append(snapshots, query.snapshot(query.Commit), query.snapshot(query.Repo.Head))
 		}
 		objects := account.ObjectIDs(ctx, snapshots)
 		for n, i := range places {
@@ -55,7 +55,7 @@ func (p *Project) Versions(ctx context.Context, queries []FileQuery) []FileVersi
 			versions[i].Err = cmp.Or(then.Err, now.Err)
 			if versions[i].Err == nil {
 				versions[i].Then = query.digest(query.Commit, then)
-				versions[i].Now = query.digest(query.Repo.Repo.Head, now)
+				versions[i].Now = query.digest(query.Repo.Head, now)
 			}
 		}
 	})
@@ -74,7 +74,7 @@ func (q FileQuery) cleanPaths() []string {
 
 func (q FileQuery) snapshot(commit string) forge.Snapshot {
 	belowRoot := slices.DeleteFunc(q.cleanPaths(), func(name string) bool { return name == "" })
-	return forge.Snapshot{Repo: q.Repo.Repo.Path, Commit: commit, Paths: belowRoot}
+	return forge.Snapshot{Repo: q.Repo.Path, Commit: commit, Paths: belowRoot}
 }
 
 // digest lets the commit stand for the root, whose own id GitLab doesn't give.

@@ -132,7 +132,7 @@ func Day(now time.Time) int { return int(now.Unix() / (24 * 60 * 60)) }
 func refs[T any](views []T, issue func(T) Issue) []forge.IssueRef {
 	refs := make([]forge.IssueRef, len(views))
 	for i, view := range views {
-		refs[i] = forge.IssueRef{Path: issue(view).Repo.Repo.Path, Number: issue(view).Number}
+		refs[i] = forge.IssueRef{Path: issue(view).Repo.Path, Number: issue(view).Number}
 	}
 	return refs
 }
@@ -171,7 +171,7 @@ func (p *Project) pick(day int) View {
 }
 
 func (r *Repo) view(folded bool) RepoView {
-	view := RepoView{Name: r.Name, Description: r.Repo.Description, CI: r.Main.Status, Failed: slices.Clone(r.Main.Failed), Folded: folded}
+	view := RepoView{Name: r.Name, Description: r.Description, CI: r.Main.Status, Failed: slices.Clone(r.Main.Failed), Folded: folded}
 	if err := r.ReadErr(); err != nil {
 		view.IssuesError = err.Error()
 	}
@@ -185,8 +185,8 @@ func (r *Repo) view(folded bool) RepoView {
 	case r.Account == nil:
 		view.CI = forge.CINone
 	}
-	view.Archived = r.Repo.Archived
-	view.Empty = r.Repo.Head == ""
-	view.IssuesOff = !r.Repo.IssuesEnabled
+	view.Archived = r.Archived
+	view.Empty = r.Head == ""
+	view.IssuesOff = !r.IssuesEnabled
 	return view
 }

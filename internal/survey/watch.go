@@ -27,7 +27,7 @@ type Watch struct {
 func (p *Project) Watch(ctx context.Context) Watch {
 	var all Watch
 	var mu sync.Mutex
-	repos := slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool { return r.reachable() != nil || r.Repo.Archived })
+	repos := slices.DeleteFunc(slices.Clone(p.Repos), func(r *Repo) bool { return r.reachable() != nil || r.Archived })
 	eachForge(repos, func(r *Repo) *Repo { return r }, func(account *Account, repos []*Repo) {
 		watch := account.watch(ctx, repos)
 		mu.Lock()
@@ -120,7 +120,7 @@ func (a *Account) likelyOwn(ctx context.Context, repos []*Repo) (pulls []Pull, e
 			continue
 		}
 		crowded = append(crowded, r)
-		request.Paths = append(request.Paths, r.Repo.Path)
+		request.Paths = append(request.Paths, r.Path)
 	}
 	for i, state := range a.Survey(ctx, request) {
 		r := crowded[i]
@@ -138,7 +138,7 @@ func (a *Account) likelyOwn(ctx context.Context, repos []*Repo) (pulls []Pull, e
 func (a *Account) readActivities(ctx context.Context, issues []Assignment) []*inquiry {
 	watched := make([]forge.WatchedIssue, len(issues))
 	for i, issue := range issues {
-		watched[i].IssueRef = forge.IssueRef{Path: issue.Repo.Repo.Path, Number: issue.Number}
+		watched[i].IssueRef = forge.IssueRef{Path: issue.Repo.Path, Number: issue.Number}
 		for _, label := range []string{marker.ApprovedLabel, marker.ProposalLabel} {
 			if slices.Contains(issue.Labels, label) {
 				watched[i].Label = label

@@ -316,7 +316,7 @@ func TestVersionsDifferWhereThePathsDid(t *testing.T) {
 		}
 
 		e.server.ResetLog()
-		e.equal("at the head", project.Versions(e.Context(), []FileQuery{{Repo: r, Commit: r.Repo.Head, Paths: many}}), []FileVersions{{}})
+		e.equal("at the head", project.Versions(e.Context(), []FileQuery{{Repo: r, Commit: r.Head, Paths: many}}), []FileVersions{{}})
 		e.equal("requests", len(e.server.Requests()), 0)
 	})
 }

@@ -100,7 +100,7 @@ func (r Reader) readIssue(ctx context.Context, in issueInput) (string, error) {
 	}
 	text, err := r.readThread(ctx, repo, in.Number)
 	// On GitHub, issues and PRs share their numbers.
-	if errors.Is(err, forge.ErrNotFound) && repo.Repo.Kind == forge.GitHub {
+	if errors.Is(err, forge.ErrNotFound) && repo.Kind == forge.GitHub {
 		if pull, pullErr := r.readPull(ctx, repo, in.Number); !errors.Is(pullErr, forge.ErrNotFound) {
 			return pull, pullErr
 		}

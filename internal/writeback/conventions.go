@@ -13,7 +13,7 @@ import (
 // none of it, so the settings of the run that writes are the ones that count.
 func withConventions(write plan.Write, cfg *config.Config) plan.Write {
 	kind := write.Marker.Kind
-	isAdvisory := write.Private && write.Repo.Repo.Kind == forge.GitHub
+	isAdvisory := write.Private && write.Repo.Kind == forge.GitHub
 	if kind == marker.Change || kind == marker.Proposal && !isAdvisory {
 		write.Labels = slices.Concat(write.Labels, cfg.Labels)
 	}

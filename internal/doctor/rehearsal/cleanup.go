@@ -109,7 +109,7 @@ func (r *rehearsal) retireIssue(ctx context.Context) []report.Leftover {
 		return unfinished(what, todo, err)
 	}
 	why := "GitHub lets only an admin delete an issue"
-	if r.repo.Repo.Kind == forge.GitLab {
+	if r.repo.Kind == forge.GitLab {
 		why = "tatara deletes no issue, since on GitLab that can take a higher role than it needs"
 	}
 	return []report.Leftover{{What: what + ", closed and with no marker or label", Why: why}}

@@ -93,7 +93,7 @@ func (r *rehearsal) checkActor(f *findings, what, login string) {
 // anonymiser returns what takes the names of the host, the repository and the account out of a message.
 func (r *rehearsal) anonymiser() func(string) string {
 	type alias struct{ name, placeholder string }
-	path := r.repo.Repo.Path
+	path := r.repo.Path
 	aliases := []alias{{path, "OWNER/REPO"}, {url.PathEscape(path), "OWNER/REPO"}, {r.account.Host.URL, "FORGE"}}
 	if root, err := url.Parse(r.account.Host.URL); err == nil {
 		aliases = append(aliases, alias{root.Hostname(), "HOST"})

@@ -22,7 +22,7 @@ func (r *rehearsal) checkChange(f *findings, pull survey.Pull) {
 	equal(f, "it is a draft", true, pull.Draft)
 	equal(f, "it is from a fork", false, pull.Fork)
 	equal(f, "it conflicts", false, pull.Conflicts)
-	equal(f, "it targets the default branch", true, pull.Base == r.repo.Repo.DefaultBranch)
+	equal(f, "it targets the default branch", true, pull.Base == r.repo.DefaultBranch)
 	equal(f, "the head", r.head, pull.Head)
 	own := slices.DeleteFunc(slices.Clone(pull.Commits), func(c forge.Commit) bool { return !workspace.IsOwnMessage(c.Message) })
 	equal(f, "the number of commits that read as tatara's", r.commits, len(own))

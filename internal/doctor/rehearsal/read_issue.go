@@ -81,7 +81,7 @@ func (r *rehearsal) readComment(ctx context.Context, f *findings) error {
 		return err
 	}
 	r.checkComment(f, r.issueComment(), a.Comments)
-	engaged, err := r.account.Engaged(ctx, []forge.IssueRef{{Path: r.repo.Repo.Path, Number: r.issue}}, r.account.Bot)
+	engaged, err := r.account.Engaged(ctx, []forge.IssueRef{{Path: r.repo.Path, Number: r.issue}}, r.account.Bot)
 	if err != nil {
 		return err
 	}
@@ -180,10 +180,10 @@ func (r *rehearsal) readFate(ctx context.Context, f *findings) error {
 	if err != nil {
 		return err
 	}
-	closing := r.account.Closings(ctx, []forge.IssueRef{{Path: r.repo.Repo.Path, Number: r.issue}})[0]
+	closing := r.account.Closings(ctx, []forge.IssueRef{{Path: r.repo.Path, Number: r.issue}})[0]
 	f.present("the record of how it was closed", !closing.Unknown)
 	equal(f, "it was closed by a commit", false, closing.ByCode)
-	if r.repo.Repo.Kind == forge.GitHub {
+	if r.repo.Kind == forge.GitHub {
 		equal(f, "the reason for closing", forge.NotPlanned, issue.Reason)
 	}
 	expected := survey.Declined

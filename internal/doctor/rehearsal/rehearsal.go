@@ -85,7 +85,7 @@ func prepare(ctx context.Context, env *pipeline.Env) (*rehearsal, error) {
 	}
 	r.repo = project.Repos[0]
 	r.account = r.repo.Account
-	if err := errors.Join(r.repo.Blind(), r.repo.BeyondToken(env.CI.Repo)); err != nil {
+	if err := errors.Join(r.repo.WhyNoFiling(), r.repo.BeyondToken(env.CI.Repo)); err != nil {
 		return nil, fmt.Errorf("%s can't serve as the scratch repository, and nothing was written: %w", r.repo.Name, err)
 	}
 	r.id = marker.ID(rand.Text())[:8]
@@ -109,7 +109,7 @@ func prepare(ctx context.Context, env *pipeline.Env) (*rehearsal, error) {
 func (r *rehearsal) labels() []string { return []string{marker.ProposalLabel, r.ownLabel} }
 
 func (r *rehearsal) describeSetting(ctx context.Context) report.Rehearsal {
-	result := report.Rehearsal{Version: r.env.Version, Forge: r.repo.Repo.Kind, Token: r.account.TokenKind()}
+	result := report.Rehearsal{Version: r.env.Version, Forge: r.repo.Kind, Token: r.account.TokenKind()}
 	if r.account.IsActionsToken() {
 		result.Token = "GitHub Actions token"
 	}
@@ -131,6 +131,6 @@ func look(ctx context.Context, read func(context.Context) (*survey.Project, erro
 
 // withProposalLabel asks for closed issues by their label alone, as it must be for those of an earlier account.
 func (r *rehearsal) withProposalLabel(ctx context.Context) (forge.State, error) {
-	state := r.account.Survey(ctx, forge.SurveyRequest{Paths: []string{r.repo.Repo.Path}, ProposalLabel: marker.ProposalLabel})[0]
+	state := r.account.Survey(ctx, forge.SurveyRequest{Paths: []string{r.repo.Path}, ProposalLabel: marker.ProposalLabel})[0]
 	return state, errors.Join(state.Err, state.IssuesErr)
 }

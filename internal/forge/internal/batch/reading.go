@@ -33,7 +33,7 @@ func (r *reading) done() bool {
 
 func (r *reading) begin(overview Overview, first FirstPages) {
 	if overview.Err != nil {
-		r.state.Err = transport.Describe(overview.Err, "reading %s", r.state.Repo.Path)
+		r.state.Err = transport.Describe(overview.Err, "reading %s", r.state.Path)
 		return
 	}
 	r.state.Repo = overview.Repo
@@ -82,9 +82,9 @@ func beginLists(overview Overview, first FirstPages) []*issueList {
 // addLists makes lists the repository's own.
 func (r *reading) addLists(lists []*issueList) {
 	for _, list := range lists {
-		list.Key.Path = r.state.Repo.Path
+		list.Key.Path = r.state.Path
 		switch {
-		case !r.state.Repo.IssuesEnabled:
+		case !r.state.IssuesEnabled:
 			*list = issueList{Key: list.Key, done: true}
 		case list.Limit == 0 && list.Total > forge.MaxIssuesPerRepo:
 			list.Add(Page[forge.Issue]{Err: fault.Final.Errorf("there are %d, and the limit is %d", list.Total, forge.MaxIssuesPerRepo)})
@@ -102,7 +102,7 @@ func (r *reading) advance() {
 		r.update.fill(r.issues)
 		r.update = nil
 	}
-	if len(r.issues) == 0 || r.issues[0].done || r.issues[0].Key != (IssueList{Path: r.state.Repo.Path, State: Open}) {
+	if len(r.issues) == 0 || r.issues[0].done || r.issues[0].Key != (IssueList{Path: r.state.Path, State: Open}) {
 		return
 	}
 	switch open := r.issues[0]; {
@@ -147,7 +147,7 @@ func (r *reading) finish() {
 	}
 	state.Issues = NewestFirst(state.Issues)
 	state.Closed = NewestFirst(state.Closed)
-	state.IssuesErr = transport.Describe(err, "reading the issues of %s", state.Repo.Path)
+	state.IssuesErr = transport.Describe(err, "reading the issues of %s", state.Path)
 
 	state.Changes = r.changes.Items
 	state.OpenChanges = r.changes.Total
@@ -156,7 +156,7 @@ func (r *reading) finish() {
 			state.Changes[i].CI = "" // it was not asked for
 		}
 	}
-	state.ChangesErr = transport.Describe(r.changes.Err, "reading the open changes of %s", state.Repo.Path)
+	state.ChangesErr = transport.Describe(r.changes.Err, "reading the open changes of %s", state.Path)
 }
 
 // NewestFirst sorts issues and keeps each once.

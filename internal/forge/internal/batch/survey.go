@@ -101,7 +101,7 @@ func (v *survey) readOverviews(ctx context.Context, spread Spread) {
 	Run(ctx, v.readings, spread, func(ctx context.Context, batch []*reading, shrink int) error {
 		paths := make([]string, len(batch))
 		for i, r := range batch {
-			paths[i] = r.state.Repo.Path
+			paths[i] = r.state.Path
 		}
 		first := v.firstPages(batch, shrink)
 		overviews, err := v.Overviews(ctx, paths, first)

@@ -136,7 +136,7 @@ func (r *reading) memo(began time.Time) *forge.Memo {
 	if r.state.Err != nil || r.state.IssuesErr != nil {
 		return nil
 	}
-	memo := &forge.Memo{RepoID: r.repoID, Path: r.state.Repo.Path, Since: began.Add(-lateChanges).UTC().Truncate(time.Second)}
+	memo := &forge.Memo{RepoID: r.repoID, Path: r.state.Path, Since: began.Add(-lateChanges).UTC().Truncate(time.Second)}
 	for _, list := range r.issues {
 		memo.Lists = append(memo.Lists, forge.MemoList{Issues: list.Items, Total: list.Total})
 	}
