@@ -125,6 +125,8 @@ type SurveyRequest struct {
 	Extent   Extent
 	// ApprovedLabel is for a Glance.
 	ApprovedLabel string
+	// Shown is how many of the newest issues, over all paths, are likely to be asked about with Engaged.
+	Shown int
 	// KeepMemos asks for the Memo of each State. Memos, when set, has one for each path from an
 	// earlier survey with the same label and Bot. Then only the issues that have changed are read.
 	KeepMemos bool

@@ -51,6 +51,8 @@ type State struct {
 	// Main is the CI of the default branch, scheduled and hand-started runs aside.
 	Main CI
 
+	// Commenters has, by number, all who commented on some of the newest issues. A forge adds it where that saves a round trip.
+	Commenters map[int][]string
 	// Memo is set when it was asked for and the issues were read in full.
 	Memo *Memo
 }

@@ -31,7 +31,9 @@ type SurveyCache struct {
 	purpose string
 	secrets *secret.Set
 	stored  []byte
-	saving  sync.WaitGroup
+	// loaded is what Load returned last.
+	loaded survey.Memory
+	saving sync.WaitGroup
 }
 
 // OpenSurveyCache reads the project's file, if there is one.
@@ -57,6 +59,7 @@ func (c *SurveyCache) Load() survey.Memory {
 	if !bytes.Equal(sum, c.sum(encoded)) || gob.NewDecoder(bytes.NewReader(encoded)).Decode(&memory) != nil {
 		return survey.Memory{}
 	}
+	c.loaded = memory
 	return memory
 }
 
@@ -71,7 +74,8 @@ func (c *SurveyCache) Save(memory survey.Memory, toFile bool) {
 func (c *SurveyCache) Wait() { c.saving.Wait() }
 
 func (c *SurveyCache) save(memory survey.Memory, toFile bool) {
-	memory.Withhold(c.secrets)
+	memory.Withhold(c.secrets, c.loaded)
+	c.loaded = survey.Memory{}
 	buffer := bytes.NewBuffer(make([]byte, sha256.Size, sha256.Size+len(c.stored)))
 	_ = gob.NewEncoder(buffer).Encode(memory) // it holds nothing that can't be encoded
 	c.stored = buffer.Bytes()

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -49,7 +50,7 @@ func (l *timeline) survey(after string) (items int) {
 	warm, err := surveyor.Read(l.Context())
 	l.check(err)
 	l.memory = warm.Memory
-	l.memory.Withhold(&secret.Set{})
+	l.memory.Withhold(&secret.Set{}, surveyor.Earlier)
 	if strings.Contains(fmt.Sprint(l.memory), pastedKey) {
 		l.Fatal("the memory holds a secret")
 	}
@@ -58,16 +59,19 @@ func (l *timeline) survey(after string) (items int) {
 	}
 	cold, err := l.surveyor().Read(l.Context())
 	l.check(err)
-	l.equal("after "+after, describeAll(warm), describeAll(cold))
+	l.equal("after "+after, l.describeAll(warm), l.describeAll(cold))
 	if l.Failed() {
 		l.FailNow()
 	}
 	return items
 }
 
-func describeAll(p *Project) []string {
-	lines := []string{p.Fingerprint()}
+func (l *timeline) describeAll(p *Project) []string {
+	view, err := json.Marshal(p.View(l.Context(), time.Time{}.AddDate(2025, 0, 0)))
+	l.check(err)
+	lines := []string{p.Fingerprint(), string(view)}
 	for _, r := range p.Repos {
+		r.Commenters = nil // it only spares the view a request
 		lines = append(lines, fmt.Sprintf("%+v %+v %+v\n", r.State, r.Dashboards, r.closings))
 	}
 	return lines
@@ -117,7 +121,7 @@ var meddlings = []meddling{
 	{"a new issue", func(m *meddler, r *forges.Repo, _ forges.Issue) { m.addIssue(r) }},
 	{"an edit", func(m *meddler, r *forges.Repo, i forges.Issue) { r.EditBody(i.Number, "dana", m.text()) }},
 	{"a new title", func(m *meddler, r *forges.Repo, i forges.Issue) { r.EditTitle(i.Number, "dana", m.text()) }},
-	{"a comment", func(m *meddler, r *forges.Repo, i forges.Issue) { r.Comment(i.Number, "dana", m.text()) }},
+	{"a comment", func(m *meddler, r *forges.Repo, i forges.Issue) { r.Comment(i.Number, oneOf(m, someAuthors), m.text()) }},
 	{"a close", func(m *meddler, r *forges.Repo, i forges.Issue) {
 		r.Close(i.Number, "dana", oneOf(m, []forges.CloseReason{forges.Completed, forges.NotPlanned, forges.Duplicate}))
 	}},

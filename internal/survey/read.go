@@ -28,7 +28,7 @@ type Surveyor struct {
 // error; Read fails only when none could be.
 func (s *Surveyor) Read(ctx context.Context) (*Project, error) {
 	earlier := s.Earlier.usableAt(time.Now())
-	project, err := s.read(ctx, forge.SurveyRequest{ProposalLabel: marker.ProposalLabel, KeepMemos: true}, earlier)
+	project, err := s.read(ctx, forge.SurveyRequest{ProposalLabel: marker.ProposalLabel, KeepMemos: true, Shown: shownIssues}, earlier)
 	if err != nil {
 		return nil, err
 	}

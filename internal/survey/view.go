@@ -98,12 +98,7 @@ func (p *Project) View(ctx context.Context, now time.Time) View {
 	var group sync.WaitGroup
 	group.Go(func() {
 		eachForge(view.Issues, func(v *IssueView) *Repo { return v.issue.Repo }, func(account *Account, views []*IssueView) {
-			engaged, err := account.Engaged(ctx, refs(views, func(v *IssueView) Issue { return v.issue }), p.botsOf(account))
-			for i := range engaged {
-				if err == nil || engaged[i] {
-					views[i].BotEngaged = &engaged[i]
-				}
-			}
+			account.markEngaged(ctx, views, p.botsOf(account))
 		})
 	})
 	eachForge(view.Past, func(v *PastView) *Repo { return v.issue.Repo }, func(account *Account, views []*PastView) {
@@ -119,6 +114,24 @@ func (p *Project) View(ctx context.Context, now time.Time) View {
 	})
 	group.Wait()
 	return view
+}
+
+// markEngaged asks the forge only about the issues whose commenters the survey doesn't have.
+func (a *Account) markEngaged(ctx context.Context, views []*IssueView, bot forge.Bot) {
+	var unknown []*IssueView
+	for _, view := range views {
+		if logins, known := view.issue.Repo.Commenters[view.issue.Number]; known {
+			view.BotEngaged = new(slices.ContainsFunc(logins, bot.Is))
+		} else {
+			unknown = append(unknown, view)
+		}
+	}
+	engaged, err := a.Engaged(ctx, refs(unknown, func(v *IssueView) Issue { return v.issue }), bot)
+	for i := range engaged {
+		if err == nil || engaged[i] {
+			unknown[i].BotEngaged = &engaged[i]
+		}
+	}
 }
 
 // Quote puts a comment on one short line, after its author.

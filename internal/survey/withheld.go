@@ -16,20 +16,41 @@ const mostWithheld = 20
 
 // Withhold takes out of a memory the text of each issue in which someone has pasted a secret.
 // Such an issue keeps its place in the lists, and each survey reads it anew.
-func (m Memory) Withhold(secrets *secret.Set) {
+// The bodies that an earlier memory holds were searched before, and are passed over.
+func (m Memory) Withhold(secrets *secret.Set, earlier Memory) {
+	searched := earlier.bodies()
+	hasSecret := func(issue forge.Issue) bool {
+		inBody := issue.Body != searched[issue.URL] && secrets.Find(issue.Body) != nil
+		return inBody || secrets.Find(issue.Title+"\n"+strings.Join(issue.Labels, "\n")) != nil
+	}
 	for _, kept := range m.Forges {
 		for i := range kept.Memos {
-			if withhold(kept.Memos[i].Lists, secrets) > mostWithheld {
+			if withhold(kept.Memos[i].Lists, hasSecret) > mostWithheld {
 				kept.Memos[i].Lists = nil
 			}
 		}
 	}
 }
 
-func withhold(lists []forge.MemoList, secrets *secret.Set) (count int) {
+// bodies returns those of the memory's issues, by URL.
+func (m Memory) bodies() map[string]string {
+	bodies := map[string]string{}
+	for _, kept := range m.Forges {
+		for _, memo := range kept.Memos {
+			for _, list := range memo.Lists {
+				for _, issue := range list.Issues {
+					bodies[issue.URL] = issue.Body
+				}
+			}
+		}
+	}
+	return bodies
+}
+
+func withhold(lists []forge.MemoList, hasSecret func(forge.Issue) bool) (count int) {
 	for _, list := range lists {
 		for i, issue := range list.Issues {
-			if isWithheld(issue) || secrets.Find(issue.Body) != nil || secrets.Find(issue.Title+"\n"+strings.Join(issue.Labels, "\n")) != nil {
+			if isWithheld(issue) || hasSecret(issue) {
 				list.Issues[i] = forge.Issue{Number: issue.Number, Author: issue.Author, CreatedAt: issue.CreatedAt}
 				count++
 			}

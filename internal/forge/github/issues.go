@@ -138,12 +138,36 @@ func insider(association string) bool {
 
 // commentersField reads the comments, since an issue's participants leave Apps out.
 func commentersField(ask batch.Ask[forge.IssueRef]) string {
-	return inIssue(ask.Key, fmt.Sprintf("comments(%s) { %s nodes { author %s } }", gql.First(ask), gql.Forward, actorFields))
+	return inIssue(ask.Key, commentersSelection(ask))
 }
 
-var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] {
+func commentersSelection(ask batch.Ask[forge.IssueRef]) string {
+	return fmt.Sprintf("comments(%s) { %s nodes { author %s } }", gql.First(ask), gql.Forward, actorFields)
+}
+
+var commentersPage = ofIssue((*issue).commenters)
+
+func (i *issue) commenters(errs gql.Errors) batch.Page[string] {
 	return gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (string, bool) { return c.Author.login(), true })
-})
+}
+
+// newestCommenters reads who commented on a repository's newest open issues. It leaves out a thread that is longer than a short page.
+func newestCommenters(path string, issues int, into *map[int][]string) gql.Part[repository] {
+	const shortPage = 30
+	field := fmt.Sprintf("issues(first: %d, filterBy: {states: [OPEN]}, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { number %s } }",
+		issues, commentersSelection(batch.Ask[forge.IssueRef]{Size: shortPage}))
+	return gql.Part[repository]{Field: inRepository(path, field), Take: func(result gql.Result[repository]) {
+		if result.Value == nil || len(result.Errors) > 0 {
+			return
+		}
+		*into = map[int][]string{}
+		for _, i := range result.Value.Issues.Each() {
+			if page := i.commenters(nil); page.Err == nil && page.Next == "" {
+				(*into)[i.Number] = page.Items
+			}
+		}
+	}}
+}
 
 func commentsField(ask batch.Ask[forge.IssueRef]) string {
 	return commentsIn(ask.Key, gql.Last(ask), gql.Backward)

@@ -87,6 +87,9 @@ func (c *Client) listParts(path string, first batch.FirstPages, overview *batch.
 		ask.Key = path
 		parts = append(parts, gql.PageInto(&overview.Labels, repoLabelsField(ask), repoLabelsPage))
 	}
+	if first.Threads > 0 {
+		parts = append(parts, newestCommenters(path, first.Threads, &overview.Commenters))
+	}
 	overview.Issues = make([]batch.Page[forge.Issue], len(first.Issues))
 	for i, ask := range first.Issues {
 		ask.Key.Path = path

@@ -38,6 +38,7 @@ func (r *reading) begin(overview Overview, first FirstPages) {
 	}
 	r.state.Repo = overview.Repo
 	r.repoID = overview.RepoID
+	r.state.Commenters = overview.Commenters
 	if first.MainCI {
 		r.state.Main = overview.Main
 	}

@@ -75,6 +75,8 @@ type FirstPages struct {
 	// Changes and Labels are left out when they have no size.
 	Changes Ask[ChangeList]
 	Labels  Ask[string]
+	// Threads is for how many of the newest open issues the commenters are welcome.
+	Threads int
 	// MainCI asks for the CI of the default branch.
 	MainCI bool
 	Shrink int
@@ -87,9 +89,10 @@ type Overview struct {
 	Err    error
 	Main   forge.CI
 	// Issues answers as many of FirstPages.Issues as the forge can bear; the others are asked for later.
-	Issues  []Page[forge.Issue]
-	Changes Page[forge.Change]
-	Labels  Page[Label]
+	Issues     []Page[forge.Issue]
+	Changes    Page[forge.Change]
+	Labels     Page[Label]
+	Commenters map[int][]string
 }
 
 // CheckRepoCount refuses an owner with more repositories than a survey reads.

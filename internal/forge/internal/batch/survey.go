@@ -68,9 +68,8 @@ func (s *Source) Survey(ctx context.Context, request forge.SurveyRequest) []forg
 // begin reads every repository's overview. Where those all fit in one wave of requests, it doesn't
 // wait to learn who the bot is, but leaves one slot for that question and then for the bot's issues.
 func (v *survey) begin(ctx context.Context) {
-	const waveSlots = transport.Slots - 1
 	awaitBot := v.request.AwaitBot
-	if awaitBot != nil && v.request.Extent == forge.Whole && len(v.readings) <= waveSlots*wholeSpread.Most {
+	if awaitBot != nil && v.request.Extent == forge.Whole && v.fitsOneWave() {
 		ownLists := make(chan [][]*issueList)
 		go func() { ownLists <- v.beginOwnLists(ctx, awaitBot()) }()
 		v.readOverviews(ctx, Spread{Least: ceilDiv(len(v.readings), waveSlots), Most: wholeSpread.Most})
@@ -84,6 +83,12 @@ func (v *survey) begin(ctx context.Context) {
 	}
 	v.readOverviews(ctx, v.spread())
 }
+
+// waveSlots leaves one for the question who the bot is.
+const waveSlots = transport.Slots - 1
+
+// fitsOneWave reports whether the survey is so small that each further round trip would be felt.
+func (v *survey) fitsOneWave() bool { return len(v.readings) <= waveSlots*wholeSpread.Most }
 
 func (v *survey) spread() Spread {
 	switch {
@@ -132,6 +137,10 @@ func (v *survey) firstPages(batch []*reading, shrink int) FirstPages {
 	first.Issues = append(first.Issues, closedBy(v.request.Bot, shrink)...)
 	if v.request.Memos != nil {
 		return firstUpdate(first, batch)
+	}
+	if v.request.Shown > 0 && v.fitsOneWave() && shrink == 0 {
+		// One more than a fair share, since some repositories have few issues.
+		first.Threads = ceilDiv(v.request.Shown, len(v.readings)) + 1
 	}
 	return first
 }
