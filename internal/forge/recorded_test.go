@@ -52,7 +52,7 @@ func startReplay(t *testing.T, scenario string) *replay {
 	return r
 }
 
-// serve gives the first recording of a method and a path. No scenario holds a GraphQL query, so one finds nothing.
+// serve gives the first recording of a method and a path, or that of a later page. No scenario holds a GraphQL query, so one finds nothing.
 func (r *replay) serve(w http.ResponseWriter, req *http.Request, exchanges []exchange) {
 	path, isREST := strings.CutPrefix(req.URL.Path, "/api/v3")
 	if !isREST {
@@ -60,7 +60,11 @@ func (r *replay) serve(w http.ResponseWriter, req *http.Request, exchanges []exc
 		return
 	}
 	at := slices.IndexFunc(exchanges, func(e exchange) bool {
-		recorded, _, _ := strings.Cut(e.Path, "?")
+		recorded, query, _ := strings.Cut(e.Path, "?")
+		if page := req.URL.Query().Get("page"); page != "" && page != "1" {
+			// A later page was recorded under the repository's number.
+			return strings.HasSuffix(query, "&page="+page)
+		}
 		return strings.EqualFold(e.Method, req.Method) && recorded == path
 	})
 	if at < 0 {
