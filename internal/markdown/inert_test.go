@@ -158,6 +158,7 @@ var hostileTexts = []string{
 	"`@dana` fixes #1\n/close",
 	"[[^`@dana`]",
 	"www.a.bc@dana www.a.bc&#64;dana",
+	"www.%.a@dana www.a~b.c@dana www.a=b.c@dana www.a#b.c@dana https://a%b.c@dana https://a:b.c@dana",
 	"```@dana`\n<details>\n`",
 	"`\r<pre>`@dana`",
 	"https://example.com/`\n` _`@dana`|",

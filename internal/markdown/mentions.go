@@ -25,9 +25,18 @@ func endsInName(text string) bool {
 	for isAlnum(at(text, start-1)) || oneOf(at(text, start-1), `._+-\`) {
 		start--
 	}
-	name := text[start:]
-	isHost := strings.Contains(name, "www.") || strings.HasSuffix(text[:start], "://") && strings.Contains(name, ".")
-	return !isHost && !oneOf(at(text, start-1), "@#!;")
+	return !oneOf(at(text, start-1), "@#!;") && !endsInHost(text, start)
+}
+
+// endsInHost reports whether a parser may link the end of text as a host. That can
+// begin before the name at start, since some parsers allow more characters in a host.
+func endsInHost(text string, start int) bool {
+	const longestHost = 260
+	for len(text)-start < longestHost && (isAlnum(at(text, start-1)) || oneOf(at(text, start-1), `._+-\%~=:#@`)) {
+		start--
+	}
+	host := text[start:]
+	return strings.Contains(host, "www.") || strings.HasSuffix(text[:start], "://") && strings.Contains(host, ".")
 }
 
 // withoutMentions disables every mention in text that has no Markdown in it.
