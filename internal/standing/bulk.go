@@ -49,13 +49,9 @@ func readInBulk(ctx context.Context, project *survey.Project, issues []survey.Is
 
 // changesSince returns the changes that tatara opened in a repository from a time on, newest first.
 func changesSince(ctx context.Context, repo *survey.Repo, since time.Time) ([]forge.Change, error) {
-	var all []forge.Change
-	for _, login := range repo.Bots() {
-		changes, err := repo.Account.ChangesBy(ctx, repo.Repo, login, since)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, changes...)
+	all, err := repo.ChangesByBots(ctx, since)
+	if err != nil {
+		return nil, err
 	}
 	slices.SortFunc(all, func(a, b forge.Change) int { return b.Number - a.Number })
 	return slices.DeleteFunc(all, func(c forge.Change) bool { return repo.Marker(c.Author, c.Body).Kind != marker.Change }), nil
