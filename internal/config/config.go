@@ -160,6 +160,16 @@ func (c *Config) nameRepos() {
 	}
 }
 
+// RepoURLs returns the entries of repos in a form that depends on neither their order nor their letter case.
+func (c *Config) RepoURLs() []string {
+	var urls []string
+	for _, address := range c.Repos {
+		urls = append(urls, strings.ToLower(c.Hosts.URL(address)))
+	}
+	slices.Sort(urls)
+	return urls
+}
+
 // reposAreNamed reports whether the command line gave the repositories.
 func (c *Config) reposAreNamed() bool { return slices.Contains(c.naming, "--repo") }
 

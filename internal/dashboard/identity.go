@@ -28,14 +28,10 @@ type owner struct {
 }
 
 func ownerOf(ctx context.Context, cfg *config.Config) owner {
-	o := owner{identity: identity{name: marker.ProjectID(cfg.Project)}}
-	var urls []string
+	o := owner{identity: identity{name: marker.ProjectID(cfg.Project), repos: marker.ID(cfg.RepoURLs()...)}}
 	for _, address := range cfg.Repos {
-		urls = append(urls, strings.ToLower(cfg.Hosts.URL(address)))
 		o.defaultNames = append(o.defaultNames, marker.ProjectID(address.Path))
 	}
-	slices.Sort(urls)
-	o.repos = marker.ID(urls...)
 	if home := cfg.Home(ctx); home != "" {
 		o.homes = []string{marker.ID(home)}
 	}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -62,12 +61,7 @@ func Open(cfg *config.Config, ci config.CI, activity string, log *slog.Logger) (
 
 // reposID tells apart runs over different repositories of one project.
 func reposID(cfg *config.Config) string {
-	var repos []string
-	for _, address := range cfg.Repos {
-		repos = append(repos, strings.ToLower(cfg.Hosts.URL(address)))
-	}
-	slices.Sort(repos)
-	return marker.ID(append(repos, strings.ToLower(cfg.Project))...)
+	return marker.ID(append(cfg.RepoURLs(), strings.ToLower(cfg.Project))...)
 }
 
 // Look finds a project's store only to read its record. It needs no cache folder.
