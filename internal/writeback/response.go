@@ -81,10 +81,10 @@ func (p poster) acknowledge(ctx context.Context) (string, error) {
 		})
 	}
 	return p.Issue.URL, retryHarmless(ctx, func() error {
-		thread, err := p.Repo.Thread(ctx, p.Issue.Number)
+		issue, err := p.Repo.Issue(ctx, p.Issue.Number)
 		if err != nil {
 			return err
 		}
-		return account.EditIssue(ctx, repo, thread.Number, "", marker.WithSeen(thread.Body, p.Events))
+		return account.EditIssue(ctx, repo, issue.Number, "", marker.WithSeen(issue.Body, p.Events))
 	})
 }
