@@ -41,7 +41,9 @@ func (e *Env) Close() {
 
 // Survey reads the project. It shows nothing of it before it knows that the log may hold it.
 func (e *Env) Survey(ctx context.Context) (*survey.Project, error) {
-	return e.look(ctx, e.readChanges)
+	return e.look(ctx, func(surveyor *survey.Surveyor, ctx context.Context) (*survey.Project, error) {
+		return e.readChanges(ctx, surveyor)
+	})
 }
 
 // readChanges builds on the last survey, and leaves this one for the next. In a public repository
@@ -63,21 +65,24 @@ func (e *Env) readChanges(ctx context.Context, surveyor *survey.Surveyor) (*surv
 
 // Glance is Read for only what tatara has open.
 func (e *Env) Glance(ctx context.Context) (*survey.Project, error) {
-	project, err := e.look(ctx, func(ctx context.Context, surveyor *survey.Surveyor) (*survey.Project, error) {
-		return surveyor.Glance(ctx)
-	})
+	project, err := e.look(ctx, (*survey.Surveyor).Glance)
 	if err != nil {
 		return nil, err
 	}
 	return project, project.Unreadable()
 }
 
-func (e *Env) look(ctx context.Context, read func(context.Context, *survey.Surveyor) (*survey.Project, error)) (*survey.Project, error) {
+// Checkup is Survey for only what shows whether a run could work. It leaves the cache alone.
+func (e *Env) Checkup(ctx context.Context) (*survey.Project, error) {
+	return e.look(ctx, (*survey.Surveyor).Checkup)
+}
+
+func (e *Env) look(ctx context.Context, read func(*survey.Surveyor, context.Context) (*survey.Project, error)) (*survey.Project, error) {
 	e.Log.Log(ctx, report.Stage, "Surveying the project")
 	surveyor := survey.Surveyor{Config: e.Config, Accounts: e.Accounts, Progress: func(read, total int) {
 		e.Log.Log(ctx, report.Tick, fmt.Sprintf("Reading repositories: %d of %d", read, total))
 	}}
-	project, err := read(ctx, &surveyor)
+	project, err := read(&surveyor, ctx)
 	if err != nil {
 		return nil, err
 	}
