@@ -48,9 +48,11 @@ test: $(NPM_TOOLS) $(GOTESTSUM) $(ACTIONLINT) $(GITLAB_CI_LOCAL) $(GITHUB_FIXTUR
 		TATARA_TEST_GITHUB_FIXTURES='$(abspath $(GITHUB_FIXTURES))' \
 		$(GOTESTSUM) --format-hide-empty-pkg -- -race -count=1 -timeout=75m $(ARGS) $(PACKAGES)
 
+# The linter's cache holds the paths of the checkout that filled it. Shared with a checkout that is
+# gone, it reports findings there and can't read the comments that excuse them.
 lint: $(GOLANGCI_LINT)
 	go vet $(PACKAGES)
-	$(GOLANGCI_LINT) run --allow-parallel-runners $(PACKAGES)
+	GOLANGCI_LINT_CACHE='$(abspath .tools/lint-cache)' $(GOLANGCI_LINT) run --allow-parallel-runners $(PACKAGES)
 
 demo: $(NPM_TOOLS)
 	@go run ./internal/dev/demo $(if $(filter 1,$(LIVE)),-live)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -24,7 +25,8 @@ func TestOfflineCommands(t *testing.T) {
 			// exits CODE ARGS... runs tatara and checks its exit code.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
 				code := 0
-				if exit, ok := ts.Exec("tatara", args[1:]...).(*exec.ExitError); ok { //nolint:errorlint // Exec returns it unwrapped
+				var exit *exec.ExitError
+				if errors.As(ts.Exec("tatara", args[1:]...), &exit) {
 					code = exit.ExitCode()
 				}
 				if strconv.Itoa(code) != args[0] {
