@@ -23,7 +23,7 @@ var plainWord = regexp.MustCompile(`^\w+$`)
 // renderProof writes the section that readProof reads back: four kinds of fenced block, in a fixed order.
 func renderProof(p Proof, seen Observation) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "%s\ntatara ran this command in a sandbox:\n\n%s\n\n", proofHeading, markdown.Fence("sh", p.Command))
+	fmt.Fprintf(&b, "%s\n%s\n\n%s\n\n", proofHeading, marker.ProofLead, markdown.Fence("sh", p.Command))
 	fmt.Fprintf(&b, "It failed, with exit status %d:\n\n%s\n\n", seen.Exit, markdown.Fence("text", seen.Output))
 	fmt.Fprintf(&b, "<details><summary>What it takes to run it</summary>\n\nWhile the fault is there, it prints:\n\n%s\n\n", markdown.Fence("text", p.Expect))
 	for _, file := range p.Files {
