@@ -47,7 +47,13 @@ func hostFrom(fallback string, variables ...string) (*url.URL, error) {
 	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
 		return nil, Errorf("%s is not a host name or an http(s) URL", name)
 	}
-	return &url.URL{Scheme: parsed.Scheme, Host: webHost(parsed), Path: strings.TrimRight(parsed.Path, "/")}, nil
+	root := &url.URL{Scheme: parsed.Scheme, Host: webHost(parsed), Path: strings.TrimRight(parsed.Path, "/")}
+	// GitLab's front server compares a request's escaped path with its unescaped subpath, so it would answer only 404.
+	if root.EscapedPath() != root.Path {
+		return nil, Errorf("%s has the path %s, and no forge can be served under a path that needs percent-escaping: "+
+			"give the forge's own web root, which for GitLab is its external_url", name, root.EscapedPath())
+	}
+	return root, nil
 }
 
 // webHost is a URL's host in lower case, without its scheme's default port.
