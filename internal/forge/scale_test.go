@@ -121,6 +121,21 @@ func TestNoIssueIsMissedWhileOthersAreClosed(t *testing.T) {
 	})
 }
 
+func TestADamagedPageAtTheOldEndLosesNoIssue(t *testing.T) {
+	f := startWith(t, forge.GitHub, forges.Options{NoSchema: true})
+	r := f.add("acme/api")
+	addIssues(r, 650, forges.Issue{})
+	const damaged = `{"data": {"f0": {"issues": {"nodes": [null, {"number": 450, "state": "OPEN"}]}}},
+		"errors": [{"type": "FORBIDDEN", "message": "no", "path": ["f0", "issues", "nodes", 0]}]}`
+	f.server.OnRequest(func(request forges.Request) forges.Fault {
+		if strings.Contains(request.Body, "direction: ASC") {
+			return forges.Fault{Status: http.StatusOK, Body: damaged}
+		}
+		return forges.Fault{}
+	})
+	same(f, "issues", len(f.state(r).Issues), 650)
+}
+
 func TestTooManyIssuesFailAtOnce(t *testing.T) {
 	onBothWith(t, forges.Options{NoSchema: true}, func(f *fixture) {
 		r := f.add("acme/api")

@@ -14,10 +14,9 @@ import (
 const firstClosersPage = 5
 
 var (
-	issueComments = gql.Listing[forge.IssueRef, repository, forge.Comment]{Field: commentsField, Page: commentsPage}
-	issueEvents   = issueList(timelineSelection, timelinePage)
-	issueEdits    = issueList(editsSelection, editsPage)
-	issueClosers  = issueList(closersSelection, closersPage)
+	issueEvents  = issueList(timelineSelection, timelinePage)
+	issueEdits   = issueList(editsSelection, editsPage)
+	issueClosers = issueList(closersSelection, closersPage)
 )
 
 // activityReading is one issue's activity being read.
@@ -52,7 +51,7 @@ func (c *Client) Activities(ctx context.Context, issues []forge.WatchedIssue) []
 func (a *activityReading) firstPages(shrink int) []gql.Part[repository] {
 	size := batch.Shrunk(batch.PageSize, shrink)
 	return []gql.Part[repository]{
-		issueComments.Begin(&a.comments, size),
+		newestComments.Begin(&a.comments, size),
 		issueEvents.Begin(&a.events, size),
 		issueEdits.Begin(&a.edits, size),
 		issueClosers.Begin(&a.closers, firstClosersPage),

@@ -19,7 +19,6 @@ import (
 // Client is one GitHub installation.
 type Client struct {
 	*batch.Source
-	*batch.Threads
 	rest    *gh.Client
 	graphql gql.Client
 	edition edition
@@ -51,20 +50,17 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 		return c.send(ctx, http.MethodPost, graphqlPath, request, reply)
 	}}
 	c.Source = &batch.Source{
-		Host:       host,
-		ForgeTime:  policy.ForgeTime,
-		Overviews:  c.overviews,
-		GlanceSize: 17,
-		Issues:     gql.Pager(c.graphql, batch.Spread{Most: 5}, c.issuesField, issuesPage),
-		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 20}, changesField, changesPage),
-		Labels:     gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, repoLabelsField, repoLabelsPage),
-		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 30}, commentersField, commentersPage),
-		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 20}, commentsField, commentsPage),
-	}
-	c.Threads = &batch.Threads{
-		ReadIssue:   c.issue,
-		NewestFirst: c.Comments,
-		OldestFirst: gql.Pager(c.graphql, batch.Spread{Most: 1}, oldestCommentsField, oldestCommentsPage),
+		Host:           host,
+		ForgeTime:      policy.ForgeTime,
+		Overviews:      c.overviews,
+		GlanceSize:     17,
+		Issues:         gql.Pager(c.graphql, batch.Spread{Most: 5}, c.issuesField, issuesPage),
+		Changes:        gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 20}, changesField, changesPage),
+		Labels:         gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, repoLabelsField, repoLabelsPage),
+		OneIssue:       gql.Pager(c.graphql, batch.Spread{Least: 20, Most: 50}, oneIssueField, oneIssuePage),
+		Commenters:     gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 30}, commentersField, commentersPage),
+		NewestComments: newestComments.Pager(c.graphql, batch.Spread{Least: 5, Most: 20}),
+		OldestComments: oldestComments.Pager(c.graphql, batch.Spread{Most: 1}),
 	}
 	return c, nil
 }

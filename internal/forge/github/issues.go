@@ -2,7 +2,6 @@ package github
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -117,6 +116,13 @@ func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*repositor
 	}
 }
 
+func oneIssueField(ask batch.Ask[forge.IssueRef]) string { return inIssue(ask.Key, issueFields) }
+
+var oneIssuePage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Issue] {
+	found, _ := i.convert()
+	return batch.Page[forge.Issue]{Items: []forge.Issue{found}, Err: errs.First()}
+})
+
 type comment struct {
 	Author                       actor
 	Body, URL, AuthorAssociation string
@@ -169,20 +175,24 @@ func newestCommenters(path string, issues int, into *map[int][]string) gql.Part[
 	}}
 }
 
-func commentsField(ask batch.Ask[forge.IssueRef]) string {
-	return commentsIn(ask.Key, gql.Last(ask), gql.Backward)
+var oldestComments, newestComments = gql.BothEnds(commentsField, ofIssue((*issue).comments))
+
+// commentsField also asks who closed the issue, because a member whose
+// membership is private shows no association to an App.
+func commentsField(ref forge.IssueRef, window, pageInfo string) string {
+	return inIssue(ref, fmt.Sprintf(`comments(%s) { %s nodes { %s } }
+		timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes { ... on ClosedEvent { actor %s } } }`,
+		window, pageInfo, commentFields, actorFields))
 }
 
-var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {
+func (i *issue) comments(errs gql.Errors) batch.Page[forge.Comment] {
 	var closer string
 	for _, closing := range i.TimelineItems.Each() {
 		closer = closing.Actor.login()
 	}
-	page := gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (forge.Comment, bool) {
+	return gql.Whole(i.Comments, errs.Under("comments"), func(c *comment) (forge.Comment, bool) {
 		converted := c.convert()
 		converted.Insider = converted.Insider || closer != "" && converted.Author == closer
 		return converted, true
 	})
-	slices.Reverse(page.Items)
-	return page
-})
+}

@@ -20,7 +20,6 @@ import (
 // Client is one GitLab installation.
 type Client struct {
 	*batch.Source
-	*batch.Threads
 	rest    *gl.Client
 	graphql gql.Client
 }
@@ -57,20 +56,17 @@ func NewWithClock(host forge.Host, clock transport.Clock) (*Client, error) {
 	}}
 	// Each Most keeps its query under GitLab's complexity limit of 250.
 	c.Source = &batch.Source{
-		Host:       host,
-		ForgeTime:  policy.ForgeTime,
-		Overviews:  c.overviews,
-		GlanceSize: 25,
-		Issues:     gql.Pager(c.graphql, batch.Spread{Most: 4}, issuesField, issuesPage),
-		Changes:    gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 6}, changesField, changesPage),
-		Labels:     gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, projectLabelsField, projectLabelsPage),
-		Commenters: gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 15}, commentersField, commentersPage),
-		Comments:   gql.Pager(c.graphql, batch.Spread{Least: 5, Most: 7}, commentsField, commentsPage),
-	}
-	c.Threads = &batch.Threads{
-		ReadIssue:   c.issue,
-		NewestFirst: c.Comments,
-		OldestFirst: gql.Pager(c.graphql, batch.Spread{Most: 1}, oldestCommentsField, oldestCommentsPage),
+		Host:           host,
+		ForgeTime:      policy.ForgeTime,
+		Overviews:      c.overviews,
+		GlanceSize:     25,
+		Issues:         gql.Pager(c.graphql, batch.Spread{Most: 4}, issuesField, issuesPage),
+		Changes:        gql.Pager(c.graphql, batch.Spread{Least: 4, Most: 6}, changesField, changesPage),
+		Labels:         gql.Pager(c.graphql, batch.Spread{Least: 10, Most: 10}, projectLabelsField, projectLabelsPage),
+		OneIssue:       gql.Pager(c.graphql, batch.Spread{Least: 7, Most: 7}, oneIssueField, oneIssuePage),
+		Commenters:     gql.Pager(c.graphql, batch.Spread{Least: 15, Most: 15}, commentersField, commentersPage),
+		NewestComments: newestComments.Pager(c.graphql, batch.Spread{Least: 5, Most: 7}),
+		OldestComments: oldestComments.Pager(c.graphql, batch.Spread{Most: 1}),
 	}
 	return c, nil
 }

@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -128,17 +127,12 @@ func ofIssue[T any](page func(*issue, gql.Errors) batch.Page[T]) func(*project, 
 	}
 }
 
-func (c *Client) issue(ctx context.Context, ref forge.IssueRef) (forge.Issue, error) {
-	p, err := gql.Field[project](ctx, c.graphql, inIssue(ref, issueFields))
-	if err != nil {
-		return forge.Issue{}, err
-	}
-	if p.Value.Issue == nil {
-		return forge.Issue{}, p.Errors.OrNotFound()
-	}
-	found, _ := p.Value.Issue.convert()
-	return found, p.Errors.First()
-}
+func oneIssueField(ask batch.Ask[forge.IssueRef]) string { return inIssue(ask.Key, issueFields) }
+
+var oneIssuePage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Issue] {
+	found, _ := i.convert()
+	return batch.Page[forge.Issue]{Items: []forge.Issue{found}, Err: errs.First()}
+})
 
 const noteFields = "id body url system internal createdAt maxAccessLevelOfAuthor author { username }"
 
@@ -180,12 +174,12 @@ var commentersPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[string] 
 	return gql.Whole(i.Commenters, errs, func(u *user) (string, bool) { return u.login(), true })
 })
 
-func commentsField(ask batch.Ask[forge.IssueRef]) string {
-	return commentsIn(ask.Key, gql.Last(ask), gql.Backward)
+var oldestComments, newestComments = gql.BothEnds(commentsField, ofIssue((*issue).comments))
+
+func commentsField(ref forge.IssueRef, window, pageInfo string) string {
+	return inIssue(ref, fmt.Sprintf("notes(%s, filter: ONLY_COMMENTS) { %s nodes { %s } }", window, pageInfo, noteFields))
 }
 
-var commentsPage = ofIssue(func(i *issue, errs gql.Errors) batch.Page[forge.Comment] {
-	page := gql.Whole(i.Notes, errs, func(n *note) (forge.Comment, bool) { return n.comment(), n.isComment() })
-	slices.Reverse(page.Items)
-	return page
-})
+func (i *issue) comments(errs gql.Errors) batch.Page[forge.Comment] {
+	return gql.Whole(i.Notes, errs, func(n *note) (forge.Comment, bool) { return n.comment(), n.isComment() })
+}

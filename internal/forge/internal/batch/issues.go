@@ -24,7 +24,7 @@ func (s *Source) Engaged(ctx context.Context, issues []forge.IssueRef, bot forge
 
 // LastComments implements forge.Surveyor. With an error it still returns what it learned.
 func (s *Source) LastComments(ctx context.Context, issues []forge.IssueRef) ([][]forge.Comment, error) {
-	threads, err := perIssue(ctx, s.Comments, issues, List[forge.IssueRef, forge.Comment]{Limit: lastComments})
+	threads, err := perIssue(ctx, s.NewestComments, issues, List[forge.IssueRef, forge.Comment]{Limit: lastComments})
 	for _, comments := range threads {
 		slices.Reverse(comments)
 	}

@@ -71,6 +71,27 @@ func (l *List[K, T]) Add(page Page[T]) {
 	}
 }
 
+// meet completes a list once farEnd, which reads it in reverse, has reached an item that it has. Counting would
+// not do, since items come and go meanwhile. If farEnd fails, the list is simply read to its end.
+func meet[K, T any, ID comparable](list, farEnd *List[K, T], id func(T) ID) {
+	if list.done || farEnd.Err != nil || len(farEnd.Items) == 0 {
+		return
+	}
+	known := make(map[ID]bool, len(list.Items))
+	for _, item := range list.Items {
+		known[id(item)] = true
+	}
+	if !known[id(farEnd.Items[len(farEnd.Items)-1])] {
+		return
+	}
+	for _, item := range slices.Backward(farEnd.Items) {
+		if !known[id(item)] {
+			list.Items = append(list.Items, item)
+		}
+	}
+	list.done = true
+}
+
 // next asks for no more than can be left, since GitHub charges for what is asked.
 func (l *List[K, T]) next(shrink int) Ask[K] {
 	size := PageSize
@@ -93,7 +114,7 @@ type Pager[K, T any] struct {
 }
 
 // step reads the next page of each unfinished list, and reports whether there was one.
-func (p Pager[K, T]) step(ctx context.Context, lists []*List[K, T]) bool {
+func (p Pager[K, T]) step(ctx context.Context, lists ...*List[K, T]) bool {
 	lists = slices.DeleteFunc(slices.Clone(lists), func(l *List[K, T]) bool { return l.done })
 	spread := p.Spread
 	if !slices.ContainsFunc(lists, func(l *List[K, T]) bool { return len(l.Items) < PageSize }) {
@@ -117,7 +138,7 @@ func (p Pager[K, T]) step(ctx context.Context, lists []*List[K, T]) bool {
 // Finish reads the lists to their ends.
 func (p Pager[K, T]) Finish(ctx context.Context, lists ...*List[K, T]) {
 	for more := true; more; {
-		more = p.step(ctx, lists)
+		more = p.step(ctx, lists...)
 	}
 }
 

@@ -108,30 +108,15 @@ func (r *reading) advance() {
 	}
 	switch open := r.issues[0]; {
 	case r.oldest != nil:
-		open.done = overlap(open.Items, r.oldest.Items)
+		meet(open, r.oldest, func(issue forge.Issue) int { return issue.Number })
 	case open.Total-len(open.Items) > 2*PageSize:
 		r.oldest = &issueList{Key: IssueList{Path: open.Key.Path, State: Open, OldestFirst: true}, shrink: open.shrink}
 	}
 }
 
-// overlap reports whether the two ends of a list have met. Counting would not
-// do, since issues are opened and closed while the list is read.
-func overlap(newest, oldest []forge.Issue) bool {
-	end := func(issues []forge.Issue) []forge.Issue { return issues[max(len(issues)-2*PageSize, 0):] }
-	seen := map[int]bool{}
-	for _, issue := range end(newest) {
-		seen[issue.Number] = true
-	}
-	return slices.ContainsFunc(end(oldest), func(issue forge.Issue) bool { return seen[issue.Number] })
-}
-
 // finish fills in the state. The lists keep their own copies of the issues, for the memo.
 func (r *reading) finish() {
 	state := &r.state
-	if r.oldest != nil {
-		// Its errors don't matter: the other end reads on until the two meet.
-		r.issues[0].Items = append(r.issues[0].Items, r.oldest.Items...)
-	}
 	var err error
 	for _, list := range r.issues {
 		err = cmp.Or(err, list.Err)
@@ -165,8 +150,10 @@ func NewestFirst(issues []forge.Issue) []forge.Issue {
 	slices.SortFunc(issues, func(a, b forge.Issue) int {
 		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(b.Number, a.Number))
 	})
-	return slices.CompactFunc(issues, func(a, b forge.Issue) bool { return a.Number == b.Number })
+	return slices.CompactFunc(issues, sameIssue)
 }
+
+func sameIssue(a, b forge.Issue) bool { return a.Number == b.Number }
 
 func writtenBy(issues []forge.Issue, bot forge.Bot) []forge.Issue {
 	return slices.DeleteFunc(issues, func(issue forge.Issue) bool { return !bot.Is(issue.Author) })

@@ -21,9 +21,12 @@ type Source struct {
 	Changes    Pager[ChangeList, forge.Change]
 	// Labels lists those of the repository at a path.
 	Labels Pager[string, Label]
-	// Commenters lists logins in any order, and Comments is newest first.
+	// OneIssue lists an issue alone. Like the lists below, it doesn't find a confidential one.
+	OneIssue Pager[forge.IssueRef, forge.Issue]
+	// Commenters lists logins in any order.
 	Commenters Pager[forge.IssueRef, string]
-	Comments   Pager[forge.IssueRef, forge.Comment]
+	// NewestComments and OldestComments read the same comments from either end.
+	NewestComments, OldestComments Pager[forge.IssueRef, forge.Comment]
 }
 
 type (

@@ -213,9 +213,9 @@ func (v *survey) pageOn(ctx context.Context) bool {
 		}
 	}
 	var group sync.WaitGroup
-	group.Go(func() { v.Changes.step(ctx, changes) })
-	group.Go(func() { v.Labels.step(ctx, labels) })
-	v.Issues.step(ctx, issues)
+	group.Go(func() { v.Changes.step(ctx, changes...) })
+	group.Go(func() { v.Labels.step(ctx, labels...) })
+	v.Issues.step(ctx, issues...)
 	group.Wait()
 	for _, r := range unfinished {
 		r.advance()

@@ -122,7 +122,7 @@ func isAccountedFor(l *issueList, issues []forge.Issue, earlier forge.MemoList) 
 		return true
 	}
 	// The memo has only the start of the list, so it can't tell who moves up when a member goes.
-	return slices.EqualFunc(issues, earlier.Issues, func(a, b forge.Issue) bool { return a.Number == b.Number })
+	return slices.EqualFunc(issues, earlier.Issues, sameIssue)
 }
 
 // holds reports whether an issue belongs in the list.

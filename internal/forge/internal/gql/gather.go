@@ -2,6 +2,7 @@ package gql
 
 import (
 	"context"
+	"slices"
 
 	"tatara/internal/forge/internal/batch"
 )
@@ -49,7 +50,26 @@ func (l Listing[K, R, T]) Begin(list *batch.List[K, T], size int) Part[R] {
 	return Part[R]{l.Field(batch.Ask[K]{Key: list.Key, Size: size}), func(result Result[R]) { list.Add(PageOf(result, l.Page)) }}
 }
 
+// Pager reads such lists, with as many pages in a request as spread allows.
+func (l Listing[K, R, T]) Pager(client Client, spread batch.Spread) batch.Pager[K, T] {
+	return Pager(client, spread, l.Field, l.Page)
+}
+
 // Finish reads the lists to their ends, with a request for each page.
 func (l Listing[K, R, T]) Finish(ctx context.Context, client Client, lists ...*batch.List[K, T]) {
-	Pager(client, batch.Spread{Most: 1}, l.Field, l.Page).Finish(ctx, lists...)
+	l.Pager(client, batch.Spread{Most: 1}).Finish(ctx, lists...)
+}
+
+// BothEnds describes a list that is read from its start, and the same list in reverse.
+// field is given the paging arguments and the page info to select.
+func BothEnds[K, R, T any](field func(key K, window, pageInfo string) string, page func(*R, Errors) batch.Page[T]) (forward, backward Listing[K, R, T]) {
+	forward.Field = func(ask batch.Ask[K]) string { return field(ask.Key, First(ask), Forward) }
+	forward.Page = page
+	backward.Field = func(ask batch.Ask[K]) string { return field(ask.Key, Last(ask), Backward) }
+	backward.Page = func(reply *R, errs Errors) batch.Page[T] {
+		reversed := page(reply, errs)
+		slices.Reverse(reversed.Items)
+		return reversed
+	}
+	return forward, backward
 }
