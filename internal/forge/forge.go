@@ -108,7 +108,8 @@ const (
 	// Marked is the issues, open or closed, that carry the ProposalLabel or that the Bot wrote.
 	Marked
 	// Checkup is the CI of the default branch, and the open issues that carry the ProposalLabel
-	// or that the Bot wrote. Like Whole, it reports a repository that has too many open issues.
+	// or that the Bot wrote. Where the repositories are few, it has all the open issues of each
+	// that has no more than a page of them. Like Whole, it reports a repository that has too many.
 	Checkup
 	// FactsOnly is the Repo alone.
 	FactsOnly

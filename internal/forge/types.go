@@ -119,6 +119,8 @@ type Closing struct {
 	Unknown bool
 	// ByCode means that a merged change or a commit closed it, and ByBot that a machine account did.
 	ByCode, ByBot bool
+	// Reopened means that it had been closed before.
+	Reopened bool
 	// Closers are the changes that say they close it, and Mentions the repository's last changes
 	// that mention it, where the forge lists those. Only State, Branch and Fork are read.
 	Closers, Mentions []Change

@@ -10,7 +10,6 @@ import (
 	"tatara/internal/fault"
 	"tatara/internal/forge"
 	"tatara/internal/marker"
-	"tatara/internal/naming"
 )
 
 // ChangesFor returns the changes, in any state, that tatara opened for an issue, newest first.
@@ -58,17 +57,20 @@ func (r *Repo) recogniseChanges(ctx context.Context, changes []forge.Change) err
 func (i Issue) findChanges(ctx context.Context) (mentioning, candidates []forge.Change, err error) {
 	account := i.Repo.Account
 	repo := i.Repo.Repo
-	var onBranch []forge.Change
+	branches := i.branches()
+	onBranch := make([][]forge.Change, len(branches))
 	byBot := make([][]forge.Change, len(account.Bot))
 	var group errgroup.Group
 	group.Go(func() (err error) {
 		mentioning, err = account.ChangesMentioning(ctx, repo, i.Number)
 		return err
 	})
-	group.Go(func() (err error) {
-		onBranch, err = account.ChangesFrom(ctx, repo, naming.Branch(naming.KindOf(i.Labels), i.Number, i.Title))
-		return err
-	})
+	for n, branch := range branches {
+		group.Go(func() (err error) {
+			onBranch[n], err = account.ChangesFrom(ctx, repo, branch)
+			return err
+		})
+	}
 	for n, login := range account.Bot {
 		group.Go(func() (err error) {
 			byBot[n], err = account.ChangesBy(ctx, repo, login, i.CreatedAt)
@@ -78,7 +80,7 @@ func (i Issue) findChanges(ctx context.Context) (mentioning, candidates []forge.
 	if err := group.Wait(); err != nil {
 		return nil, nil, err
 	}
-	candidates = slices.Concat(mentioning, onBranch)
+	candidates = slices.Concat(mentioning, slices.Concat(onBranch...))
 	for _, change := range slices.Concat(byBot...) {
 		if hasChange(candidates, change.Number) || !i.isNamedBy(marker.Parse(change.Body)) && !onBranchFor(change, i.Number) {
 			continue

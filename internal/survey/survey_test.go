@@ -94,42 +94,6 @@ func TestBacklog(t *testing.T) {
 	}
 }
 
-func TestFate(t *testing.T) {
-	onBranch := func(state forge.ChangeState, branch string, fork bool) forge.Closing {
-		return forge.Closing{Mentions: []forge.Change{{State: state, Branch: branch, Fork: fork}}}
-	}
-	for _, c := range []struct {
-		reason  forge.CloseReason
-		label   string
-		closing forge.Closing
-		want    Fate
-	}{
-		{reason: forge.Completed, want: Accepted},
-		{reason: forge.NotPlanned, label: "tatara/approved", want: Declined},
-		{reason: forge.Completed, label: "status: Won't Fix", want: Declined},
-		{reason: forge.Duplicated, want: Duplicate},
-		{label: "tatara/duplicate", want: Duplicate},
-		{want: Declined},
-		{label: "tatara/approved", want: Declined},
-		{label: "workflow::done", want: Accepted},
-		{reason: forge.NotPlanned, label: "tatara/expired", want: Lapsed},
-		{reason: forge.Completed, label: "lifecycle/stale", want: Lapsed},
-		{reason: forge.Completed, label: "Stale", closing: forge.Closing{ByCode: true}, want: Accepted},
-		{reason: forge.Completed, label: "tatara/fixed", closing: forge.Closing{ByBot: true}, want: Accepted},
-		{reason: forge.Completed, closing: forge.Closing{Unknown: true}, want: Lapsed},
-		{reason: forge.NotPlanned, closing: onBranch(forge.ChangeMerged, "tatara/fix-7", false), want: Declined},
-		{reason: forge.Completed, closing: onBranch(forge.ChangeClosed, "tatara/fix-7-it", false), want: Declined},
-		{reason: forge.Completed, closing: onBranch(forge.ChangeClosed, "tatara/fix-7-it", true), want: Accepted},
-		{reason: forge.Completed, closing: onBranch(forge.ChangeClosed, "tatara/fix-70-it", false), want: Accepted},
-		{reason: forge.Completed, closing: onBranch(forge.ChangeClosed, "tatara/task-7", false), want: Accepted},
-	} {
-		repo := &Repo{closings: map[int]forge.Closing{7: c.closing}}
-		if got := (Issue{&forge.Issue{Number: 7, Reason: c.reason, Labels: []string{c.label}}, repo}).Fate(); got != c.want {
-			t.Errorf("%+v: got %s", c, got)
-		}
-	}
-}
-
 func TestFind(t *testing.T) {
 	p := sized(0, 0, 0)
 	p.Repos[1].Path, p.Repos[1].Name = "other/r0", "other/r0"

@@ -17,9 +17,14 @@ func firstMarked(req forge.SurveyRequest, shrink int) FirstPages {
 	return FirstPages{Issues: append(ownIssues(req, Open, shrink), ownIssues(req, Closed, shrink)...), Shrink: shrink}
 }
 
-func firstCheckup(req forge.SurveyRequest, shrink int) FirstPages {
+// firstCheckup counts the open issues. Where the repositories are few, a list that fits one page is then read.
+func firstCheckup(req forge.SurveyRequest, fewRepos bool, shrink int) FirstPages {
 	count := []Ask[IssueList]{{Key: IssueList{State: Open}}}
-	return FirstPages{Issues: append(count, ownIssues(req, Open, shrink)...), CountOnly: true, MainCI: true, Shrink: shrink}
+	first := FirstPages{Issues: append(count, ownIssues(req, Open, shrink)...), UnreadFrom: 1, MainCI: true, Shrink: shrink}
+	if fewRepos {
+		first.UnreadFrom = PageSize + 1
+	}
+	return first
 }
 
 // ownIssues asks for the issues in one state that have one of the request's labels, or that its bot wrote.

@@ -72,7 +72,7 @@ func beginLists(overview Overview, first FirstPages) []*issueList {
 		case i >= len(overview.Issues):
 		case ask.Size == 0 && overview.Issues[i].Total > 0:
 			lists[i].Total = overview.Issues[i].Total
-			lists[i].done = first.CountOnly
+			lists[i].done = first.UnreadFrom > 0 && lists[i].Total >= first.UnreadFrom
 		default:
 			lists[i].Add(overview.Issues[i])
 		}

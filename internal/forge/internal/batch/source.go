@@ -73,8 +73,8 @@ type Label struct {
 type FirstPages struct {
 	// Issues may hold asks of no size, which are for the length of a list alone.
 	Issues []Ask[IssueList]
-	// CountOnly leaves those lists unread afterwards too.
-	CountOnly bool
+	// UnreadFrom, when set, is the length from which such a list is left unread afterwards too.
+	UnreadFrom int
 	// Changes and Labels are left out when they have no size.
 	Changes Ask[ChangeList]
 	Labels  Ask[string]

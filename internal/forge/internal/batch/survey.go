@@ -127,7 +127,7 @@ func (v *survey) firstPages(batch []*reading, shrink int) FirstPages {
 	case forge.Marked:
 		return firstMarked(v.request, shrink)
 	case forge.Checkup:
-		return firstCheckup(v.request, shrink)
+		return firstCheckup(v.request, v.fitsOneWave(), shrink)
 	}
 	first := FirstPages{Changes: Ask[ChangeList]{Size: Shrunk(forge.ChangesWithCI, shrink)}, MainCI: true, Shrink: shrink}
 	first.Issues = []Ask[IssueList]{{Key: IssueList{State: Open}, Size: Shrunk(firstOpenPage, shrink)}}
