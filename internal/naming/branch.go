@@ -41,21 +41,6 @@ func TaskBranch(name string) (string, error) {
 	return "", fmt.Errorf("task name %q leaves nothing to name a branch with: use letters or digits", name)
 }
 
-// FirstFree returns the first of name, name-2, name-3 and so on that isFree accepts. An error ends the search.
-func FirstFree(name string, isFree func(candidate string) (bool, error)) (string, error) {
-	candidate := name
-	for number := 2; ; number++ {
-		free, err := isFree(candidate)
-		if err != nil {
-			return "", err
-		}
-		if free {
-			return candidate, nil
-		}
-		candidate = fmt.Sprintf("%s-%d", name, number)
-	}
-}
-
 // slugSigns spells out two signs, keeps a word with an apostrophe whole, and parts words at any dash.
 var slugSigns = strings.NewReplacer("&", "and", "@", "at", `"`, "", "'", "", "’", "", "‒", "-", "–", "-", "—", "-", "―", "-")
 

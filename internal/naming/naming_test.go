@@ -1,7 +1,6 @@
 package naming
 
 import (
-	"errors"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -156,17 +155,4 @@ func TestChangeTitleIsNeverWeak(t *testing.T) {
 			t.Fatalf("ChangeTitle gave %q", title)
 		}
 	})
-}
-
-func TestFirstFreeCountsFromTwoAndStopsAtAnError(t *testing.T) {
-	for _, want := range []string{"x", "x-2", "x-11"} {
-		got, err := FirstFree("x", func(candidate string) (bool, error) { return candidate == want, nil })
-		if got != want || err != nil {
-			t.Errorf("got %q and %v, want %q", got, err, want)
-		}
-	}
-	failure := errors.New("no reply")
-	if got, err := FirstFree("x", func(string) (bool, error) { return false, failure }); got != "" || !errors.Is(err, failure) {
-		t.Errorf("got %q and %v, want the error", got, err)
-	}
 }

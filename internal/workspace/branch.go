@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"tatara/internal/fault"
-	"tatara/internal/naming"
 )
 
 var (
@@ -23,26 +22,21 @@ var (
 
 const branchPrefix = "refs/heads/"
 
-// FreeBranch returns the first of name, name-2, name-3 and so on that Publish may write:
-// one that doesn't exist, or that holds only tatara's own commit.
-func (w *Workspace) FreeBranch(ctx context.Context, source Source, name string) (string, error) {
-	var free string
-	err := w.withBranches(ctx, source, func(s *store, tips branchTips) error {
-		// No suffix gets round a branch above the name.
-		if err := tips.checkAbove(name); err != nil {
+// MayPublish reports whether Publish may write a branch: one that doesn't exist, or that holds only tatara's
+// own commit. It fails when another branch is named like one of its folders, since no suffix gets round that.
+func (w *Workspace) MayPublish(ctx context.Context, source Source, branch string) (may bool, err error) {
+	err = w.withBranches(ctx, source, func(s *store, tips branchTips) error {
+		if err := tips.checkAbove(branch); err != nil {
 			return err
 		}
-		var err error
-		free, err = naming.FirstFree(name, func(candidate string) (bool, error) {
-			_, err := s.ownTip(ctx, tips, candidate)
-			if errors.Is(err, ErrBranchTaken) || errors.Is(err, ErrBranchBlocked) {
-				return false, nil
-			}
-			return err == nil, err
-		})
+		_, err := s.ownTip(ctx, tips, branch)
+		may = err == nil
+		if errors.Is(err, ErrBranchTaken) || errors.Is(err, ErrBranchBlocked) {
+			return nil
+		}
 		return err
 	})
-	return free, err
+	return may, err
 }
 
 // withBranches runs a step on the remote's branches. After a passing failure it lists them anew and repeats the step.

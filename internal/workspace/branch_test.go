@@ -12,7 +12,7 @@ import (
 
 func TestABranchThatBlocksIsFound(t *testing.T) {
 	const branch = "tatara/fix-1-x"
-	for blocker, wantFree := range map[string]string{"tatara": "", branch + "/y": branch + "-2"} {
+	for blocker, blocksAll := range map[string]bool{"tatara": true, branch + "/y": false} {
 		t.Run(blocker, func(t *testing.T) {
 			t.Parallel()
 			h := host(t, forges.RepoSpec{})
@@ -23,28 +23,32 @@ func TestABranchThatBlocksIsFound(t *testing.T) {
 					t.Errorf("got %v", err)
 				}
 			}
-			blocksAll := wantFree == ""
-			if free, err := w.FreeBranch(t.Context(), h.source, branch); free != wantFree || errors.Is(err, ErrBranchBlocked) != blocksAll {
-				t.Errorf("FreeBranch = %q, %v", free, err)
+			for name, want := range map[string]bool{branch: false, branch + "-2": !blocksAll} {
+				if may, err := w.MayPublish(t.Context(), h.source, name); may != want || errors.Is(err, ErrBranchBlocked) != blocksAll {
+					t.Errorf("MayPublish(%s) = %t, %v", name, may, err)
+				}
 			}
 		})
 	}
 }
 
-func TestFreeBranchPassesOverPeoplesCommits(t *testing.T) {
+func TestABranchMayBePublishedUntilAPersonPushesToIt(t *testing.T) {
 	t.Parallel()
+	const branch = "tatara/x"
 	h := host(t, forges.RepoSpec{})
 	h.repo.Push("old/tatara", forges.Commit{})
 	w, commit := h.staged(t)
-	for _, want := range []string{"tatara/x", "tatara/x-2", "tatara/x-3"} {
-		before := must(w.FreeBranch(t.Context(), h.source, "tatara/x"))
-		if err := w.Publish(t.Context(), h.source, before, commit); err != nil {
+	for range 2 {
+		if !must(w.MayPublish(t.Context(), h.source, branch)) {
+			t.Fatal("a branch that is new, or holds only tatara's commit, may not be published")
+		}
+		if err := w.Publish(t.Context(), h.source, branch, commit); err != nil {
 			t.Fatal(err)
 		}
-		if after := must(w.FreeBranch(t.Context(), h.source, "tatara/x")); before != want || after != want {
-			t.Errorf("got %s, and %s once it held tatara's commit, want %s", before, after, want)
-		}
-		h.repo.Push(want, forges.Commit{Author: "dana"})
+	}
+	h.repo.Push(branch, forges.Commit{Author: "dana"})
+	if must(w.MayPublish(t.Context(), h.source, branch)) {
+		t.Error("a person's commit may be overwritten")
 	}
 }
 
