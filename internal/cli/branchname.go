@@ -52,7 +52,7 @@ func (a *app) branchNameCommand() *cobra.Command {
 	flags.StringVar(&options.number, "number", "", "the issue's `number`")
 	flags.StringVar(&options.title, "title", "", "the issue's `title`")
 	flags.StringArrayVar(&options.labels, "label", nil, "a `label` of the issue; repeatable")
-	flags.StringVar(&options.kind, "kind", "", "`kind`, such as feat or fix (default: by label)")
+	flags.StringVar(&options.kind, "kind", "", "`kind`, such as feat or fix (default: by label or proof)")
 	flags.StringVar(&options.task, "task", "", "a `name` to use when there is no number")
 	return cmd
 }
@@ -74,7 +74,7 @@ func (a *app) branchName(cmd *cobra.Command, options branchOptions, args []strin
 		return "", err
 	}
 	if issue.Number > 0 {
-		return naming.Branch(cmp.Or(kind, naming.KindOf(issue.Labels)), issue.Number, issue.Title), nil
+		return naming.Branch(cmp.Or(kind, survey.KindOf(issue)), issue.Number, issue.Title), nil
 	}
 	if options.task == "" {
 		return "", config.Errorf("give an ISSUE, or --number and --title, or --task")

@@ -41,7 +41,7 @@ type Change struct {
 
 // Branch finds where the change for an issue can go.
 func (d *Draft) Branch(ctx context.Context, issue survey.Issue) (string, error) {
-	branch, err := d.rules.Facts.FreeBranch(ctx, issue.Repo, naming.Branch(naming.KindOf(issue.Labels), issue.Number, issue.Title))
+	branch, err := d.rules.Facts.FreeBranch(ctx, issue.Repo, issue.Branch())
 	if errors.Is(err, workspace.ErrBranchBlocked) {
 		return "", Stalled{Cause: "branch", Err: err}
 	}
@@ -103,7 +103,7 @@ func (d *Draft) admitChange(ctx context.Context, c *Change) (Write, error) {
 		}
 		return Write{}, err
 	}
-	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), naming.KindOf(a.Labels), path.Base(a.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
+	c.Title = naming.ChangeTitle(d.rules.Secrets.Mask(c.Title), survey.KindOf(*a.Issue.Issue), path.Base(a.Repo.Path), d.rules.Secrets.Mask(a.Title), w.Paths)
 	w.Title = markdown.WithoutSkipCI(c.Title)
 	w.Body = renderChange(w.Marker, *c, late)
 	return w, errors.Join(d.checkText(field{"title", c.Title, maxTitle}), checkRendered(w))
