@@ -54,13 +54,14 @@ func checkSurveyed(ctx context.Context, env *pipeline.Env, project *survey.Proje
 	return checks
 }
 
+// checkBacklog warns only of a cap that is surely reached. A checkup of a large project can count too few.
 func checkBacklog(used, limit int) []report.Check {
 	if used < limit {
 		return nil
 	}
 	return []report.Check{{
 		Name: "backlog", Verdict: report.Warn, Fix: "decide on those that `tatara status` lists, or raise maxOpenProposals",
-		Detail: fmt.Sprintf("%d of %d proposal slots are in use, so brainstorm and health-check stop at once", used, limit),
+		Detail: fmt.Sprintf("all %d proposal slots are in use, so brainstorm and health-check stop at once", limit),
 	}}
 }
 

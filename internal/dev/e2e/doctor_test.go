@@ -5,6 +5,7 @@ import (
 
 	"tatara/internal/agent"
 	"tatara/internal/dev/standin/forges"
+	"tatara/internal/report"
 )
 
 func TestDoctorKnowsTheUsualMistakes(t *testing.T) {
@@ -44,4 +45,20 @@ func TestDoctorKnowsTheUsualMistakes(t *testing.T) {
 			w.modelCalls(0)
 		})
 	}
+}
+
+func TestDoctorCountsTheBacklogAsARunDoes(t *testing.T) {
+	onEachForge(t, func(w *world, server *forges.Server, api *forges.Repo) {
+		w.needClaude()
+		w.configure("maxOpenProposals: 2")
+		first, replaceToken := w.signInAsMachine(server, api)
+		api.AddIssue(proposalBy(first.Login, "unlabelled"))
+		api.AddIssue(proposalBy("eve", "forged"))
+		replaceToken()
+		w.lacks(w.run(0, "doctor").Stdout, "backlog")
+
+		api.AddIssue(proposalBy(first.Login, "also-unlabelled"))
+		w.has(w.run(0, "doctor").Stdout, "! backlog")
+		w.expect(report.AtCap, "brainstorm")
+	})
 }
