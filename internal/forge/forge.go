@@ -83,6 +83,8 @@ type Surveyor interface {
 	// Survey returns one State per path, in order. A failure is recorded in the
 	// states that it touched, and never costs the others.
 	Survey(ctx context.Context, req SurveyRequest) []State
+	// EachIssue returns issues, open or closed, in order. One that has gone is the zero Issue.
+	EachIssue(ctx context.Context, issues []IssueRef) ([]Issue, error)
 	// Engaged reports, in order, whether the bot has commented on each issue,
 	// however long its thread is.
 	Engaged(ctx context.Context, issues []IssueRef, bot Bot) ([]bool, error)

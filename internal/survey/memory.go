@@ -9,7 +9,7 @@ import (
 )
 
 // MemoryLifetime is how long surveys build on one another before one starts from nothing. A few changes
-// leave no trace that a survey could ask for, such as an author's new login, and this bounds how long they are missed.
+// leave no trace that a survey could ask for, such as an import beside a deletion, and this bounds how long they are missed.
 const MemoryLifetime = 7 * 24 * time.Hour
 
 // Memory is what one survey leaves for the next, which then reads only the issues that have changed.
@@ -52,7 +52,7 @@ func (p *Project) takeMemos(began time.Time) {
 }
 
 // readRemembered surveys the repositories that a forge's memory holds. It needn't wait for the sign-in or
-// for an owner's listing: what it returns, by path, is dropped if the bot or the project turns out to be another.
+// for an owner's listing: what it returns, by path, is dropped if the bot, an author or the project turns out to be another.
 func (a *Account) readRemembered(ctx context.Context, memory ForgeMemory, request forge.SurveyRequest) map[string]forge.State {
 	states := map[string]forge.State{}
 	if len(memory.Paths) == 0 {
@@ -63,8 +63,10 @@ func (a *Account) readRemembered(ctx context.Context, memory ForgeMemory, reques
 	request.Bot = memory.Bot
 	request.Paths = memory.Paths
 	request.Memos = memory.Memos
+	sameAuthors := make(chan bool)
+	go func() { sameAuthors <- a.authorsStand(ctx, memory) }()
 	a.surveyInto(ctx, states, request)
-	if !slices.Equal(awaitBot(), memory.Bot) {
+	if !<-sameAuthors || !slices.Equal(awaitBot(), memory.Bot) {
 		clear(states)
 	}
 	return states

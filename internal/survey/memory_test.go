@@ -72,7 +72,12 @@ func (l *timeline) describeAll(p *Project) []string {
 	lines := []string{p.Fingerprint(), string(view)}
 	for _, r := range p.Repos {
 		r.Commenters = nil // it only spares the view a request
-		lines = append(lines, fmt.Sprintf("%+v %+v %+v\n", r.State, r.Dashboards, r.closings))
+		for _, issue := range r.allIssues() {
+			if !strings.Contains(issue.Body, "tatara:") && !strings.Contains(fmt.Sprint(issue.Labels), "tatara/") {
+				issue.Author = "" // whoever needs the author of an ordinary issue asks ByMaintainers
+			}
+		}
+		lines = append(lines, fmt.Sprintf("%+v %+v %+v\n", r.State, r.Dashboards, r.closings), fmt.Sprint(r.Bots()))
 	}
 	return lines
 }
@@ -100,8 +105,11 @@ var (
 func oneOf[T any](m *meddler, items []T) T { return items[m.IntN(len(items))] }
 
 func (m *meddler) text() string {
-	if m.IntN(20) == 0 {
+	switch m.IntN(20) {
+	case 0:
 		return "The key is " + pastedKey
+	case 1, 2:
+		return marker.Marker{Kind: marker.Proposal, ID: marker.ID(fmt.Sprint(m.Int()))}.String()
 	}
 	return fmt.Sprint("Text ", m.Int())
 }
@@ -159,6 +167,18 @@ var meddlings = []meddling{
 	}},
 	{"issues turned off or on", func(m *meddler, r *forges.Repo, _ forges.Issue) { r.SetIssuesOff(m.IntN(4) == 0) }},
 	{"a rename", func(m *meddler, r *forges.Repo, _ forges.Issue) { r.Rename(fmt.Sprint("acme/named-", m.Int())) }},
+	{"a new login", func(m *meddler, _ *forges.Repo, i forges.Issue) {
+		// The old login is free then, and a later issue or comment takes it for another account.
+		if i.Author != "bot" && i.Author != forges.Ghost {
+			m.server.RenameAccount(i.Author, fmt.Sprint("named-", m.Int()))
+		}
+	}},
+	{"an account deleted", func(m *meddler, _ *forges.Repo, i forges.Issue) {
+		if strings.HasPrefix(i.Author, "named-") {
+			m.server.DeleteAccount(i.Author)
+		}
+	}},
+	{"write access for an author", func(_ *meddler, r *forges.Repo, i forges.Issue) { r.Grant(i.Author, forges.Write) }},
 	{"a pull request", func(m *meddler, r *forges.Repo, _ forges.Issue) {
 		r.AddChange(forges.Change{Title: m.text(), CI: oneOf(m, []forges.Status{forges.Success, forges.Failed})})
 	}},
@@ -207,7 +227,7 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				api.EditBody(7, "dana", "Edited")
 				api.Label(8, "dana", marker.ProposalLabel)
 				api.Close(8, "dana", forges.NotPlanned)
-				api.AddIssue(forges.Issue{Title: "New"})
+				api.AddIssue(forges.Issue{Title: "New", Author: "visitor"})
 			}, true},
 			{"more edits than a first page holds", func() {
 				for number := 20; number < 30; number++ {
@@ -226,6 +246,8 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				api.AddIssue(forges.Issue{Title: "In its place"})
 			}, false},
 			{"a label renamed", func() { api.RenameLabel("bug", "defect") }, false},
+			{"a new login for an author of ordinary issues", func() { l.server.RenameAccount("visitor", "traveller") }, true},
+			{"a new login for the bot", func() { l.server.RenameAccount("bot", "robot") }, false},
 			{"a new account", func() { l.bot = l.server.AddAccount(forges.Account{Login: "other-bot", Role: forges.Write}) }, false},
 			{"a week", func() { l.memory.Began = l.memory.Began.Add(-MemoryLifetime) }, false},
 			{"nothing again", func() {}, true},
@@ -243,6 +265,49 @@ func TestASurveyWithMemoryReadsOnlyWhatChanged(t *testing.T) {
 				l.Errorf("after %s, %d items were read; a whole survey reads %d", step.name, items, whole)
 			}
 		}
+	})
+}
+
+func TestAFreedLoginInheritsNoTrust(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		api := l.repo("api")
+		proposal := marker.Marker{Kind: marker.Proposal, ID: "1"}.String()
+		api.AddIssue(forges.Issue{Title: "Filed with Dana's token", Body: proposal, Author: "dana"})
+		api.AddIssue(forges.Issue{Title: "Forged", Body: strings.Replace(proposal, "id=1", "id=2", 1), Author: "eve"})
+		l.pass(time.Hour)
+		l.survey("nothing")
+
+		l.server.RenameAccount("dana", "dana-smith")
+		api.AddIssue(forges.Issue{Title: "By the new dana", Author: "dana", Labels: []string{marker.ApprovedLabel}})
+		l.pass(time.Hour)
+		l.survey("a stranger took the login of tatara's earlier account")
+
+		l.server.RenameAccount("eve", "mallory")
+		api.Grant("eve", forges.Write)
+		l.survey("a maintainer took a forger's login")
+
+		l.server.RenameAccount("bot", "robot")
+		api.AddIssue(forges.Issue{Title: "By the new bot", Body: strings.Replace(proposal, "id=1", "id=3", 1), Author: "bot"})
+		l.survey("a stranger took the bot's login")
+	})
+}
+
+func TestMaintainersIssuesAreToldByTheirPresentAuthors(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		api := l.repo("api")
+		for _, author := range slices.Repeat([]string{"bot", "eve", "dana"}, 3) {
+			api.AddIssue(forges.Issue{Title: "Ordinary", Author: author})
+		}
+		project, err := l.surveyor().Read(l.Context())
+		l.check(err)
+		l.server.RenameAccount("dana", "dana-smith")
+		l.server.RenameAccount("eve", "mallory")
+		api.Grant("eve", forges.Write)
+		api.DeleteIssue(3)
+
+		got, err := ByMaintainers(l.Context(), project.OpenIssues())
+		l.check(err)
+		l.equal("newest first", got, []bool{true, false, true, true, false, true, false, false, true})
 	})
 }
 

@@ -3,7 +3,6 @@ package survey
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 	"tatara/internal/secret"
 )
 
-// mostWithheld bounds the requests that a repository's withheld issues cost each survey. With more, it is read whole.
+// mostWithheld bounds what a repository's withheld issues cost each survey. With more, it is read whole.
 const mostWithheld = 20
 
 // Withhold takes out of a memory the text of each issue in which someone has pasted a secret.
@@ -64,16 +63,18 @@ func isWithheld(issue forge.Issue) bool { return issue.URL == "" }
 // readWithheld fills in the issues of a state that its memo held no text of.
 func (a *Account) readWithheld(ctx context.Context, state *forge.State) {
 	for _, issues := range []*[]forge.Issue{&state.Issues, &state.Closed} {
+		var withheld []*forge.Issue
+		var refs []forge.IssueRef
 		for i, issue := range *issues {
-			if !isWithheld(issue) {
-				continue
+			if isWithheld(issue) {
+				withheld = append(withheld, &(*issues)[i])
+				refs = append(refs, forge.IssueRef{Path: state.Path, Number: issue.Number})
 			}
-			whole, err := a.Issue(ctx, state.Repo, issue.Number)
-			if err == nil {
-				(*issues)[i] = whole
-			} else if !errors.Is(err, forge.ErrNotFound) {
-				state.IssuesErr = cmp.Or(state.IssuesErr, err)
-			}
+		}
+		found, err := a.EachIssue(ctx, refs)
+		state.IssuesErr = cmp.Or(state.IssuesErr, err)
+		for i, issue := range found {
+			*withheld[i] = issue
 		}
 		*issues = slices.DeleteFunc(*issues, isWithheld)
 	}

@@ -31,6 +31,18 @@ func (s *Source) LastComments(ctx context.Context, issues []forge.IssueRef) ([][
 	return threads, err
 }
 
+// EachIssue implements forge.Surveyor.
+func (s *Source) EachIssue(ctx context.Context, issues []forge.IssueRef) ([]forge.Issue, error) {
+	lists, err := perIssue(ctx, s.OneIssue, issues, List[forge.IssueRef, forge.Issue]{})
+	found := make([]forge.Issue, len(issues))
+	for i, list := range lists {
+		if len(list) > 0 {
+			found[i] = list[0]
+		}
+	}
+	return found, err
+}
+
 // perIssue reads a list like the model for each issue. One that has gone since the survey has an empty list.
 func perIssue[T any](ctx context.Context, pager Pager[forge.IssueRef, T], issues []forge.IssueRef, model List[forge.IssueRef, T]) ([][]T, error) {
 	lists := make([]*List[forge.IssueRef, T], len(issues))
@@ -44,7 +56,7 @@ func perIssue[T any](ctx context.Context, pager Pager[forge.IssueRef, T], issues
 	for i, list := range lists {
 		items[i] = list.Items
 		if !errors.Is(list.Err, forge.ErrNotFound) {
-			err = cmp.Or(err, transport.Describe(list.Err, "reading the comments on %s#%d", list.Key.Path, list.Key.Number))
+			err = cmp.Or(err, transport.Describe(list.Err, "reading %s#%d", list.Key.Path, list.Key.Number))
 		}
 	}
 	return items, err
