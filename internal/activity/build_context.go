@@ -26,9 +26,14 @@ const (
 func (b *build) describe(ctx context.Context) (work prompt.Task, err error) {
 	task := b.task
 	source := task.Repo.Source()
+	paths, err := b.space.Paths(ctx, source)
+	if err != nil {
+		return work, err
+	}
 	work = prompt.Task{
 		Ref: task.Ref(), Title: task.Title, Body: task.Body, Folder: source.Folder, Choices: b.choices, HasProof: b.proof != nil,
 		Comments: task.Repo.FromMaintainers(task.Comments, task.Writers), MayChangeCI: plan.MayChangeCI(task), Paths: task.Repo.Paths,
+		Home: prompt.HomeOf(task.Repo, paths),
 	}
 	for _, change := range task.Mentions[:min(len(task.Mentions), shownMentions)] {
 		work.Mentions = append(work.Mentions, prompt.EarlierChange{Ref: task.Repo.ChangeRef(change.Number), Title: change.Title, Body: change.Body})
@@ -40,7 +45,7 @@ func (b *build) describe(ctx context.Context) (work prompt.Task, err error) {
 	for _, message := range messages {
 		work.Subjects = append(work.Subjects, markdown.Truncate(message.Subject, subjectChars))
 	}
-	if work.Template, err = readChangeTemplate(ctx, b.space, task.Repo); err != nil {
+	if work.Template, err = readChangeTemplate(ctx, b.space, task.Repo, paths); err != nil {
 		return work, err
 	}
 	if work.Siblings, err = b.siblings(ctx); err != nil {

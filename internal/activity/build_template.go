@@ -12,12 +12,11 @@ import (
 )
 
 // readChangeTemplate returns the repository's template for a PR's description, or "" when it has none.
-func readChangeTemplate(ctx context.Context, space *workspace.Workspace, repo *survey.Repo) (string, error) {
+func readChangeTemplate(ctx context.Context, space *workspace.Workspace, repo *survey.Repo, paths []string) (string, error) {
 	source := repo.Source()
-	paths, err := space.Paths(ctx, source)
 	name := findChangeTemplate(repo.Kind, paths)
-	if err != nil || name == "" {
-		return "", err
+	if name == "" {
+		return "", nil
 	}
 	file, err := space.File(ctx, source, source.Head, name)
 	return strings.TrimSpace(string(file.Content)), err

@@ -185,14 +185,18 @@ func (m *mending) mergeBase(ctx context.Context) (err error) {
 
 func (m *mending) describe(ctx context.Context) (prompt.Repair, error) {
 	pull := m.pull
+	paths, err := m.space.Paths(ctx, pull.Source())
+	if err != nil {
+		return prompt.Repair{}, err
+	}
 	work := prompt.Repair{
 		Ref: m.ref, Title: pull.Title, Body: pull.Body, Folder: pull.Source().Folder, Base: pull.Base, Issue: m.repo.Ref(pull.Issue()),
 		Asked: m.asked(), Committed: m.own.Committed(m.events), Merged: m.merge != "", Conflicts: m.conflicts, Notes: m.editor.notes,
+		Home: prompt.HomeOf(m.repo, paths),
 	}
 	if conversation := m.own.Conversation(); len(conversation) > 0 {
-		work.Remarks = prompt.Remarks(conversation, m.own.IsNew)
+		work.Remarks = prompt.Remarks(conversation, m.own.IsNew, work.Home.Shown)
 	}
-	var err error
 	work.MayChangeCI, err = m.draft.MayChangeCI(ctx, pull)
 	if err != nil || pull.CI != forge.CIFailure {
 		return work, err

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/pipeline"
 	"tatara/internal/plan"
@@ -114,7 +115,7 @@ func (c *conversation) NeedsModel() bool { return true }
 func (c *conversation) Brief(context.Context) (pipeline.Turn, error) {
 	own := plan.OwnProposal(c.proposal)
 	text, err := prompt.Build("answer", c.run.About(), prompt.Talk{
-		Ref: c.ref, Title: c.proposal.Title, Body: c.proposal.Body, Remarks: prompt.Remarks(own.Conversation(), own.IsNew),
+		Ref: c.ref, Title: c.proposal.Title, Body: c.proposal.Body, Remarks: prompt.Remarks(own.Conversation(), own.IsNew, markdown.Visible),
 		Approved: c.isApproved(),
 	})
 	served := []tools.Handler{replyTool.With(c.reply), reviseProposal.With(c.revise)}

@@ -24,6 +24,9 @@ var (
 		`(?:text)?color\s*\{\s*(?i:white|transparent|#?f{3,6}))\b.*)`)
 	hiddenInMermaid = pattern(`(?s:\A\s*---\n.*?\n\s*---|%%\{.*?(?:\}%%|\z)|\baccDescr\s*\{[^}]*\}?)|%%.*|\b(?:accTitle|accDescr)\s*:.*|(?m:(?:^|;)[ \t]*click\s.*)`)
 
+	plainTeX = pattern(`^(?:[^\\%]|\\(?:frac|sqrt|sum|prod|log|ln|min|max|cdot|times|[lg]eq?|neq?|approx|in|to|left|right|` +
+		`[lr]floor|[lr]ceil|infty|text|alpha|beta|delta|epsilon|lambda|mu|pi|sigma)(?:\b|[_\d]))*`)
+
 	formula = pattern(`\$\$((?s:.+?))\$\$|\$([^\s$](?:[^$]*[^\s$])?)\$`)
 	// GitLab shows only the text of [[text|page]].
 	wikiTarget = pattern(`\[\[[^\[\]|\n]*(\|[^\[\]|\n]*)\]\]`)
@@ -55,7 +58,9 @@ func (p *page) cutFence(hidden *cuts, fence *ast.FencedCodeBlock) {
 	switch {
 	case language == "math":
 		// An escaped percent sign starts no comment.
-		hidden.dropMatches(hiddenInTeX(), strings.ReplaceAll(p.source[code.start:code.end], `\%`, "  "), code.start)
+		p.cutFormula(hidden, strings.ReplaceAll(p.source[code.start:code.end], `\%`, "  "), code.start)
+	case language == "mermaid" && p.home != nil:
+		hidden.replace(code.start, code.end, "(a diagram, left out)")
 	case language == "mermaid":
 		hidden.dropMatches(hiddenInMermaid(), p.source[code.start:code.end], code.start)
 	case isDrawn(language), isDrawn(word):
@@ -74,26 +79,40 @@ func (p *page) languageOf(fence *ast.FencedCodeBlock) string {
 	return ""
 }
 
+// cutFormula takes out the commands that are known to hide text. For an agent that edits, it ends
+// the formula at the first command that is not known to show it.
+func (p *page) cutFormula(hidden *cuts, tex string, offset int) {
+	if p.home == nil {
+		hidden.dropMatches(hiddenInTeX(), tex, offset)
+	} else if plain := plainTeX().FindString(tex); plain != tex {
+		hidden.replace(offset+len(plain), offset+len(tex), ellipsis)
+	}
+}
+
+// eitherGroup returns the span of whichever of two groups matched. The other is at -1.
+func eitherGroup(match []int) span { return span{max(match[2], match[4]), max(match[3], match[5])} }
+
 func (c *cuts) dropMatches(expr *regexp.Regexp, text string, offset int) {
 	for _, match := range expr.FindAllStringIndex(text, -1) {
 		c.drop(offset+match[0], offset+match[1])
 	}
 }
 
-// cutProse takes out what formulas and wiki links hide in a block. goldmark knows neither.
+// cutProse takes out what shortened addresses, formulas and wiki links hide in a block. goldmark knows none of them.
 func (p *page) cutProse(hidden *cuts, block ast.Node) {
+	if p.home != nil {
+		p.cutAddresses(hidden, block)
+	}
 	whole := extent(block)
 	if source := p.source[whole.start:whole.end]; !strings.Contains(source, "$") && !strings.Contains(source, "[[") {
 		return
 	}
 	prose := p.withoutCode(block)
 	for _, match := range formula().FindAllStringSubmatchIndex(prose, -1) {
-		// Of the two groups, the one that didn't match is at -1.
-		start := max(match[2], match[4])
-		end := max(match[3], match[5])
+		tex := eitherGroup(match)
 		// A dollar sign before a digit starts a price.
 		if match[2] >= 0 || !isDigit(at(prose, match[1])) {
-			hidden.dropMatches(hiddenInTeX(), prose[start:end], whole.start+start)
+			p.cutFormula(hidden, prose[tex.start:tex.end], whole.start+tex.start)
 		}
 	}
 	if p.forge == GitLab {

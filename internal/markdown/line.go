@@ -39,7 +39,7 @@ func Snippet(body string, n int) string {
 	if n <= 0 {
 		return ""
 	}
-	line := Line(visible(body, searched+utf8.UTFMax*n, GitHub, GitLab))
+	line := Line(visible(body, searched+utf8.UTFMax*n, nil, GitHub, GitLab))
 	if utf8.RuneCountInString(line) <= n {
 		return line
 	}

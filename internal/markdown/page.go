@@ -26,6 +26,8 @@ type page struct {
 	forge  Forge
 	source string // ends in a newline
 	root   ast.Node
+	// home is set where the page is read for an agent that edits code.
+	home *Home
 	// linkTails gives what follows the text of each link or image, and the whole of each use of a footnote.
 	linkTails map[ast.Node]span
 	footnotes []footnote

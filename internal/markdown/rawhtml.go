@@ -170,8 +170,8 @@ func (t htmlToken) hides() bool {
 	})
 }
 
-// bareTag is what stays of a tag: the name of a shown element, and a link's or an image's plain URL.
-func (t htmlToken) bareTag() string {
+// bareTag is what stays of a tag: the name of a shown element, and what stays of its target.
+func (t htmlToken) bareTag(target func(string) string) string {
 	switch {
 	case t.Type == html.CommentToken, t.Type == html.DoctypeToken, !slices.Contains(shownElements, t.Data):
 		return ""
@@ -182,15 +182,15 @@ func (t htmlToken) bareTag() string {
 	at := slices.IndexFunc(t.Attr, func(a html.Attribute) bool {
 		return t.Data == "a" && a.Key == "href" || t.Data == "img" && a.Key == "src"
 	})
-	if at >= 0 && plainURL(t.Attr[at].Val) != "" {
-		return fmt.Sprintf(`<%s %s="%s">`, t.Data, t.Attr[at].Key, t.Attr[at].Val)
+	if at >= 0 && target(t.Attr[at].Val) != "" {
+		return fmt.Sprintf(`<%s %s="%s">`, t.Data, t.Attr[at].Key, target(t.Attr[at].Val))
 	}
 	return "<" + t.Data + ">"
 }
 
 // hidden returns the cuts for what the HTML hides, and whether it hides all that follows. A hiding
 // element ends only where its tags nest properly, since a browser may ignore any other end tag.
-func (s *htmlStream) hidden() (hidden cuts, leftOpen bool) {
+func (s *htmlStream) hidden(target func(string) string) (hidden cuts, leftOpen bool) {
 	var open []string // a hiding element, and those inside it
 	start := 0
 	// An element that is the first tag in a Markdown block, with no tag inside it, ends with that block.
@@ -218,7 +218,7 @@ func (s *htmlStream) hidden() (hidden cuts, leftOpen bool) {
 			start = token.start
 			endsWithBlock = atBlockStart && token.Data != "template"
 		case token.isComment(), token.Type != html.TextToken && !token.madeUp:
-			hidden.replace(token.start, token.end, token.bareTag())
+			hidden.replace(token.start, token.end, token.bareTag(target))
 		}
 		if token.Type != html.TextToken {
 			atBlockStart = token.madeUp && token.Type == html.StartTagToken

@@ -12,24 +12,25 @@ import (
 // maxVisible bounds the work on one body. It is more than any prompt quotes.
 const maxVisible = 256 << 10
 
-// Visible returns a body without what either forge keeps off the rendered page, so that the agent
-// gets no word that a maintainer could not have read. The rest stays as written, but for its line
-// ends. A link keeps its target only if that is a plain URL.
-func Visible(body string) string { return visible(body, maxVisible, GitHub, GitLab) }
+// Visible returns a body without what either forge keeps off the rendered page, except for a link's
+// target that is a plain URL, and a diagram's source. The rest stays as written, but for its line ends.
+func Visible(body string) string { return visible(body, maxVisible, nil, GitHub, GitLab) }
 
-// VisibleOn is Visible for a body whose forge is known. It keeps what only the other forge hides,
+// Visible is for a body whose forge is known. It keeps what only the other forge hides,
 // such as the text after a stray <script>, which GitHub shows.
-func VisibleOn(forge Forge, body string) string { return visible(body, maxVisible, forge) }
+func (f Forge) Visible(body string) string { return visible(body, maxVisible, nil, f) }
 
 // markup holds a character of each kind of syntax that can hide text.
 const markup = "<[|$`~"
 
-func visible(body string, limit int, forges ...Forge) string {
+func visible(body string, limit int, home *Home, forges ...Forge) string {
 	source := withUnixLines(opening(body, limit))
 	var hidden cuts
-	if strings.ContainsAny(source, markup) || frontMatter().MatchString(source) {
+	if home != nil || strings.ContainsAny(source, markup) || frontMatter().MatchString(source) {
 		for _, forge := range forges {
-			hidden = append(hidden, parsePage(forge, source).hidden()...)
+			p := parsePage(forge, source)
+			p.home = home
+			hidden = append(hidden, p.hidden()...)
 		}
 	}
 	return strings.ReplaceAll(withoutInvisible(hidden.merged().apply(source, span{0, len(source) - 1})), Joiner, "")
@@ -95,7 +96,7 @@ func (p *page) usedFootnotes(hidden cuts) []int {
 
 // hiddenBelow returns the cuts for the body or for one footnote, and whether it leaves HTML open.
 func (p *page) hiddenBelow(root ast.Node) (hidden cuts, leftOpen bool) {
-	hidden, leftOpen = p.rawHTML(root).hidden()
+	hidden, leftOpen = p.rawHTML(root).hidden(p.target)
 	walk(root, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *extast.Footnote:
@@ -145,7 +146,7 @@ func (p *page) cutLink(hidden *cuts, link *ast.Link) {
 		hidden.drop(link.Pos(), tail.end)
 		return
 	}
-	hidden.replace(tail.start-1, tail.end, "]("+plainURL(string(link.Destination))+")")
+	hidden.replace(tail.start-1, tail.end, "]("+p.target(string(link.Destination))+")")
 }
 
 // GitLab reads an image's size from braces that follow it.
@@ -153,10 +154,18 @@ var imageSize = pattern(`^\{[^{}\n]*\}`)
 
 func (p *page) cutImage(hidden *cuts, image *ast.Image) {
 	end := p.linkTails[image].end
-	hidden.replace(image.Pos(), end, "![]("+plainURL(string(image.Destination))+")")
+	hidden.replace(image.Pos(), end, "![]("+p.target(string(image.Destination))+")")
 	if p.forge == GitLab {
 		hidden.drop(end, end+len(imageSize().FindString(p.source[end:])))
 	}
+}
+
+// target returns what stays of a link's or an image's target.
+func (p *page) target(address string) string {
+	if p.home != nil {
+		return p.home.target(address)
+	}
+	return plainURL(address)
 }
 
 var urlForm = pattern(`^(?:https?://[\w.-]+(?::\d+)?(?:[/?#]|$)|mailto:|\.{0,2}/\w)[\pL\pN_\-./?#&=%+~:@!$,;()*]*$`)

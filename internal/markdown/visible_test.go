@@ -102,7 +102,7 @@ func TestVisibleKeepsOrdinaryMarkdownExact(t *testing.T) {
 
 func TestAKnownForgeKeepsWhatOnlyTheOtherHides(t *testing.T) {
 	const body = "A <script> tag runs.\n\nEscape it."
-	if github, gitlab := VisibleOn(GitHub, body), VisibleOn(GitLab, body); github != body || gitlab != "A " {
+	if github, gitlab := GitHub.Visible(body), GitLab.Visible(body); github != body || gitlab != "A " {
 		t.Errorf("GitHub shows %q, and GitLab %q", github, gitlab)
 	}
 }
@@ -206,7 +206,7 @@ func TestAnOutlineNamesTheLineOfEachWord(t *testing.T) {
 		body := drawNumbered(t, slices.Concat(hidingPieces, pieces, []string{"\n>>>\n", "\n---\n", "```math\n", "%"}))
 		lines := strings.Split(withUnixLines(body), "\n")
 		for _, forge := range []Forge{GitHub, GitLab} {
-			visible := VisibleOn(forge, body)
+			visible := forge.Visible(body)
 			for _, line := range Outline(forge, body) {
 				for _, word := range numberedWord.FindAllString(line.Text, -1) {
 					// A link's target may come from a definition on another line.

@@ -71,7 +71,7 @@ func cited(discussions []survey.Discussion) string {
 		share := max(citedBytes/len(discussions)/2, nearestChars)
 		fmt.Fprintf(&b, "%s [%s] %s\n%s\n", d.Ref(), state(d.Issue), short(d.Title, titleChars), quote(markdown.Visible(d.Body), share))
 		if len(d.Comments) > 0 {
-			b.WriteString(comments(d.Comments, share) + "\n")
+			b.WriteString(comments(d.Comments, markdown.Visible, share) + "\n")
 		}
 	}
 	return b.String()

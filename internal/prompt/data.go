@@ -51,8 +51,14 @@ func quote(text string, limit int) string {
 	return quoted
 }
 
-// quoteBody leaves out what the forge hides, which the maintainer who approved the text never saw.
-func quoteBody(body string) string { return quote(markdown.Visible(body), taskBytes) }
+// A Filter takes out of a body what an agent is not to get of it: markdown.Visible for an agent
+// that reads, and a Home's Shown for one that edits.
+type Filter func(body string) string
+
+// HomeOf describes a repository. A link to a file that is not among the paths loses its target.
+func HomeOf(repo *survey.Repo, paths []string) markdown.Home {
+	return markdown.Home{Forge: markdown.Forge(repo.Kind), URL: repo.URL, Paths: slices.Sorted(slices.Values(paths))}
+}
 
 func state(issue survey.Issue) string {
 	switch {
@@ -65,12 +71,12 @@ func state(issue survey.Issue) string {
 }
 
 // comments shows a thread. From one that is too long it keeps the end, where the conclusion is.
-func comments(thread []forge.Comment, limit int) string {
+func comments(thread []forge.Comment, filter Filter, limit int) string {
 	var shown []string
 	size := 0
 	for i, comment := range slices.Backward(thread) {
 		text := fmt.Sprintf("%s, %s:\n%s", author(comment.Author), comment.CreatedAt.UTC().Format(time.DateOnly),
-			quote(markdown.Visible(comment.Body), limit/2))
+			quote(filter(comment.Body), limit/2))
 		size += len(text)
 		if size > limit {
 			shown = append(shown, fmt.Sprintf("(%d earlier comments left out)", i+1))
@@ -90,15 +96,15 @@ func author(login string) string {
 }
 
 // Thread is the result of read_issue. withheld counts the comments that are not passed on.
-func Thread(issue survey.Issue, thread []forge.Comment, withheld int) string {
+func Thread(issue survey.Issue, thread []forge.Comment, withheld int, filter Filter) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s%s [%s] %s", openData, issue.Ref(), state(issue), line(issue.Title))
 	if slices.ContainsFunc(survey.Authors(thread), issue.Repo.IsBot) {
 		b.WriteString(" " + engagedBadge)
 	}
-	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(markdown.VisibleOn(markdown.Forge(issue.Repo.Kind), issue.Body), bodyBytes))
+	fmt.Fprintf(&b, "\nby %s; labels: %s\n%s\n", author(issue.Author), names(issue.Labels, ", "), quote(filter(issue.Body), bodyBytes))
 	if len(thread) > 0 {
-		b.WriteString("COMMENTS:\n" + comments(thread, threadBytes) + "\n")
+		b.WriteString("COMMENTS:\n" + comments(thread, filter, threadBytes) + "\n")
 	}
 	if withheld > 0 {
 		fmt.Fprintf(&b, "(%d comments that are not from maintainers left out)\n", withheld)

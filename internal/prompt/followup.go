@@ -1,6 +1,9 @@
 package prompt
 
-import "tatara/internal/plan"
+import (
+	"tatara/internal/markdown"
+	"tatara/internal/plan"
+)
 
 // Talk is a proposal on which maintainers have commented.
 type Talk struct {
@@ -19,6 +22,7 @@ type Retrial struct {
 // Repair is one of tatara's changes that is red, conflicts, or has new remarks.
 type Repair struct {
 	Ref, Title, Body, Folder, Base string
+	Home                           markdown.Home
 	// Issue is the one that the change is for.
 	Issue string
 	// Remarks are the reviews and comments, as the function Remarks shows them. Asked says that some are new.

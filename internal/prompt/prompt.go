@@ -10,7 +10,7 @@ import (
 	"text/template"
 
 	"tatara/internal/codemap"
-	"tatara/internal/forge"
+	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/plan"
 	"tatara/internal/survey"
@@ -26,10 +26,9 @@ var ProposalGuide string
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line": line, "quote": quoteBody, "context": Context, "purposes": purposes, "state": state,
+		"line": line, "visible": markdown.Visible, "context": Context, "purposes": purposes, "state": state,
 		"codemap": CodeMap, "excerpts": excerpts, "cited": cited, "nearest": nearest, "declined": declined,
-		"verbatim": func(text string) string { return quote(text, taskBytes) },
-		"comments": func(thread []forge.Comment) string { return comments(thread, taskBytes) },
+		"quote": func(text string) string { return quote(text, taskBytes) },
 	}).ParseFS(files, "templates/*.md"))
 })
 

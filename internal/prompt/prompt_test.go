@@ -11,6 +11,7 @@ import (
 
 	"tatara/internal/dev/standin/seeded"
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/survey"
@@ -129,7 +130,7 @@ func TestForgeTextStartsNoLineAndClosesNoBlock(t *testing.T) {
 		implement := build(t, "implement", task)
 		for shown, badges := range map[string]int{
 			brainstorm.User: 1, implement.User: 0, prompt.Matches([]plan.Match{{Issue: task.Siblings[0].Issue}}): 0,
-			prompt.Thread(task.Siblings[0].Issue, task.Comments, 0): 0, prompt.Failures("main", []forge.Job{{Name: text, Log: text}}): 0,
+			prompt.Thread(task.Siblings[0].Issue, task.Comments, 0, markdown.Visible): 0, prompt.Failures("main", []forge.Job{{Name: text, Log: text}}): 0,
 		} {
 			if strings.Contains(shown, "\nPLANTED") || strings.ContainsAny(shown, "\r\u2028\x1b") ||
 				strings.Count(strings.ToLower(shown), "</forge-data") != 1 || strings.Count(shown, "[bot-engaged]") != badges {
@@ -146,7 +147,7 @@ func TestALongThreadKeepsItsEnd(t *testing.T) {
 	}
 	issue := sampleTask().Siblings[0].Issue
 	issue.Body = strings.Repeat("é", 65000)
-	shown := prompt.Thread(issue, thread, 0)
+	shown := prompt.Thread(issue, thread, 0, markdown.Visible)
 	if len(shown) > prompt.LongestResult || !strings.Contains(shown, "comment 499") || !strings.Contains(shown, "earlier comments left out") {
 		t.Errorf("%d bytes, ending %q", len(shown), shown[len(shown)-80:])
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"tatara/internal/forge"
-	"tatara/internal/markdown"
 	"tatara/internal/survey"
 )
 
@@ -19,16 +18,16 @@ const (
 )
 
 // Pull is the result of read_issue for a PR or MR. withheld counts the remarks that are not passed on.
-func Pull(pull survey.Pull, withheld int) string {
+func Pull(pull survey.Pull, withheld int, filter Filter) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s%s [%s] %s\n", openData, pull.Ref(), pullState(pull), short(pull.Title, titleChars))
 	fmt.Fprintf(&b, "by %s; into %s; CI: %s", author(pull.Author), short(pull.Base, titleChars), pull.CI)
 	if len(pull.Failed) > 0 {
 		fmt.Fprintf(&b, " (%s)", short(strings.Join(pull.Failed, ", "), errorChars))
 	}
-	fmt.Fprintf(&b, "\n%s\n", quote(markdown.VisibleOn(markdown.Forge(pull.Repo.Kind), pull.Body), bodyBytes))
+	fmt.Fprintf(&b, "\n%s\n", quote(filter(pull.Body), bodyBytes))
 	if len(pull.Remarks) > 0 {
-		b.WriteString(Remarks(pull.Remarks, nil) + "\n")
+		b.WriteString(Remarks(pull.Remarks, nil, filter) + "\n")
 	}
 	if withheld > 0 {
 		fmt.Fprintf(&b, "(%d remarks that are not from maintainers left out)\n", withheld)
@@ -55,13 +54,13 @@ type shownRemark struct {
 
 // Remarks shows remarks, given oldest first, grouped by thread. Those that isNew picks start with NEW; it may be nil.
 // Where there is no room for all, it keeps the new ones and then the latest. The caller encloses the result as forge data.
-func Remarks(remarks []forge.Remark, isNew func(forge.Remark) bool) string {
+func Remarks(remarks []forge.Remark, isNew func(forge.Remark) bool, filter Filter) string {
 	shown := make([]*shownRemark, len(remarks))
 	headings := map[string]string{}
 	var threads []string
 	for i, remark := range remarks {
 		fresh := isNew != nil && isNew(remark)
-		shown[i] = &shownRemark{thread: remark.Thread, text: remarkText(remark, fresh), isNew: fresh}
+		shown[i] = &shownRemark{thread: remark.Thread, text: remarkText(remark, fresh, filter), isNew: fresh}
 		if headings[remark.Thread] == "" {
 			headings[remark.Thread] = heading(remark)
 			threads = append(threads, remark.Thread)
@@ -135,7 +134,7 @@ func heading(first forge.Remark) string {
 	return text + ", at the end of this diff:\n" + quote(strings.Join(lines, "\n"), hunkBytes)
 }
 
-func remarkText(remark forge.Remark, isNew bool) string {
+func remarkText(remark forge.Remark, isNew bool, filter Filter) string {
 	text := author(remark.Author) + ", " + remark.CreatedAt.UTC().Format(time.DateOnly)
 	if isNew {
 		text = "NEW " + text
@@ -146,5 +145,5 @@ func remarkText(remark forge.Remark, isNew bool) string {
 	if remark.Body == "" {
 		return text + "."
 	}
-	return text + ":\n" + quote(markdown.Visible(remark.Body), threadBytes/4)
+	return text + ":\n" + quote(filter(remark.Body), threadBytes/4)
 }

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"tatara/internal/forge"
@@ -23,6 +24,7 @@ const (
 type Task struct {
 	Ref, Title, Body string
 	Folder           string
+	Home             markdown.Home
 	// Paths, if there are any, are the folders and files that edits stay inside.
 	Paths    []string
 	Choices  []plan.Choice
@@ -60,29 +62,39 @@ type EarlierChange struct {
 func (t Task) Decisions() string {
 	var lines []string
 	for i, choice := range t.Choices {
-		text := fmt.Sprintf("%d. %s %s", i+1, line(choice.Question), standing(choice))
+		text := fmt.Sprintf("%d. %s %s", i+1, t.shownLine(choice.Question), t.standing(choice))
 		switch {
 		case choice.Other && choice.Tradeoff != "":
-			text += ". In their words: " + line(choice.Tradeoff)
+			text += ". In their words: " + t.shownLine(choice.Tradeoff)
 		case choice.Other:
 			text += ". The maintainers' comments say what"
 		case choice.Tradeoff != "":
-			text += ". Tradeoff: " + line(choice.Tradeoff)
+			text += ". Tradeoff: " + t.shownLine(choice.Tradeoff)
 		}
 		lines = append(lines, text)
 	}
 	return strings.Join(lines, "\n")
 }
 
-func standing(choice plan.Choice) string {
+func (t Task) standing(choice plan.Choice) string {
 	switch {
 	case choice.From != "":
-		return fmt.Sprintf("Chosen: %s (ticked on %s)", line(choice.Option), line(choice.From))
+		return fmt.Sprintf("Chosen: %s (ticked on %s)", t.shownLine(choice.Option), line(choice.From))
 	case choice.Ticked:
-		return fmt.Sprintf("Chosen: %s (ticked)", line(choice.Option))
+		return fmt.Sprintf("Chosen: %s (ticked)", t.shownLine(choice.Option))
 	}
-	return fmt.Sprintf("Default: %s (recommended; nothing was ticked)", line(choice.Option))
+	return fmt.Sprintf("Default: %s (recommended; nothing was ticked)", t.shownLine(choice.Option))
 }
+
+// A choice's texts are pieces of a line, so a link may start in one and have its target in the next.
+var strayTarget = regexp.MustCompile(`\]\((https?://|mailto:|\.{0,2}/)\S*|(href|src)="\S*`)
+
+func (t Task) shownLine(text string) string {
+	return line(strayTarget.ReplaceAllString(t.Home.Shown(text), ""))
+}
+
+// QuotedComments shows the maintainers' comments within their bound.
+func (t Task) QuotedComments() string { return comments(t.Comments, t.Home.Shown, taskBytes) }
 
 // QuotedTemplate keeps the template's comments, which say how to fill it in.
 func (t Task) QuotedTemplate() string { return quote(t.Template, templateBytes) }
@@ -91,16 +103,22 @@ func (t Task) QuotedTemplate() string { return quote(t.Template, templateBytes) 
 func (s Sibling) QuotedDiff() string { return quoteDiff(s.Diff) }
 
 // QuotedComments shows the comments within their bound.
-func (s Sibling) QuotedComments() string { return comments(s.Comments, remarksBytes) }
+func (s Sibling) QuotedComments() string {
+	return comments(s.Comments, HomeOf(s.Repo, nil).Shown, remarksBytes)
+}
 
 // QuotedDiff shows the diff within its bound.
 func (c EarlierChange) QuotedDiff() string { return quoteDiff(c.Diff) }
 
 // QuotedBody shows the description within its bound.
-func (c EarlierChange) QuotedBody() string { return quote(markdown.Visible(c.Body), descriptionBytes) }
+func (c EarlierChange) QuotedBody(home markdown.Home) string {
+	return quote(home.Shown(c.Body), descriptionBytes)
+}
 
 // QuotedRemarks shows the remarks within their bound.
-func (c EarlierChange) QuotedRemarks() string { return comments(c.Remarks, remarksBytes) }
+func (c EarlierChange) QuotedRemarks(home markdown.Home) string {
+	return comments(c.Remarks, home.Shown, remarksBytes)
+}
 
 // quoteDiff shares the bound among the files, so that a lock file can't crowd out the code.
 func quoteDiff(diff string) string {

@@ -25,7 +25,7 @@ func readAsEditor(ctx context.Context, repo *survey.Repo, number int) (string, e
 		shown = withoutText(shown)
 	}
 	comments := repo.FromMaintainers(a.Comments, a.Writers)
-	return prompt.Thread(shown, comments, len(a.Comments)-len(comments)), nil
+	return prompt.Thread(shown, comments, len(a.Comments)-len(comments), prompt.HomeOf(repo, nil).Shown), nil
 }
 
 func isByMaintainer(ctx context.Context, issue survey.Issue) (bool, error) {
@@ -34,6 +34,13 @@ func isByMaintainer(ctx context.Context, issue survey.Issue) (bool, error) {
 	}
 	writers, err := issue.Repo.Writers(ctx, []string{issue.Author})
 	return writers[issue.Author], err
+}
+
+// asShown returns an issue with only the words that its page prints.
+func asShown(issue survey.Issue) survey.Issue {
+	shown := *issue.Issue
+	shown.Body = prompt.HomeOf(issue.Repo, nil).Shown(issue.Body)
+	return survey.Issue{Issue: &shown, Repo: issue.Repo}
 }
 
 func withoutText(issue survey.Issue) survey.Issue {

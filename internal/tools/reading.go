@@ -7,6 +7,7 @@ import (
 
 	"tatara/internal/fault"
 	"tatara/internal/forge"
+	"tatara/internal/markdown"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/secret"
@@ -83,7 +84,9 @@ func (r Reader) search(ctx context.Context, in queryInput) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if !byMaintainer {
+		if byMaintainer {
+			matches[i].Issue = asShown(match.Issue)
+		} else {
 			matches[i].Issue = withoutText(match.Issue)
 		}
 	}
@@ -113,11 +116,11 @@ func (r Reader) readPull(ctx context.Context, repo *survey.Repo, number int) (st
 	if err != nil {
 		return "", err
 	}
-	shown := pull
-	if r.MaintainersOnly {
-		shown = pull.FromMaintainers()
+	if !r.MaintainersOnly {
+		return prompt.Pull(pull, 0, markdown.Forge(repo.Kind).Visible), nil
 	}
-	return prompt.Pull(shown, len(pull.Remarks)-len(shown.Remarks)), nil
+	shown := pull.FromMaintainers()
+	return prompt.Pull(shown, len(pull.Remarks)-len(shown.Remarks), prompt.HomeOf(repo, nil).Shown), nil
 }
 
 func (r Reader) readThread(ctx context.Context, repo *survey.Repo, number int) (string, error) {
@@ -128,7 +131,7 @@ func (r Reader) readThread(ctx context.Context, repo *survey.Repo, number int) (
 	if err != nil {
 		return "", err
 	}
-	return prompt.Thread(survey.Issue{Issue: &thread.Issue, Repo: repo}, thread.Comments, 0), nil
+	return prompt.Thread(survey.Issue{Issue: &thread.Issue, Repo: repo}, thread.Comments, 0, markdown.Forge(repo.Kind).Visible), nil
 }
 
 func (r Reader) readFailure(ctx context.Context, in failureInput) (string, error) {
