@@ -321,10 +321,21 @@ func TestLabelsAreReadOnlyAsFarAsTheIssuesNeed(t *testing.T) {
 		api.Label(1, "dana", "area/150")
 		l.pass(time.Hour)
 		l.survey("nothing")
+		if items := l.survey("nothing again"); l.server.Kind == forge.GitHub && items > 20 {
+			l.Errorf("%d items were read, and the two labels in use could be asked for by name", items)
+		}
+		api.RenameLabel("area/150", "Area/150")
+		l.survey("a label changed its case")
+
+		for n := range 30 {
+			api.Label(1, "dana", fmt.Sprint("area/", n))
+		}
+		l.pass(time.Hour)
+		l.survey("many labels came into use")
 		if items := l.survey("nothing again"); items < 200 || items > 220 {
 			l.Errorf("%d items were read, and two pages of labels would do", items)
 		}
-		api.RenameLabel("area/150", "area/core")
+		api.RenameLabel("Area/150", "area/core")
 		l.survey("a label on the second page was renamed")
 	})
 }

@@ -28,6 +28,28 @@ func repoLabelsPage(r *repository, errs gql.Errors) batch.Page[batch.Label] {
 	return gql.Whole(r.Labels, errs.Under("labels"), func(l *label) (batch.Label, bool) { return batch.Label(*l), true })
 }
 
+// labelParts asks by name for the labels in use, unless they are so many that the repository's list is the lighter query.
+func labelParts(list batch.Ask[string], inUse []string, into *batch.Page[batch.Label]) []gql.Part[repository] {
+	const mostByName = 20
+	if len(inUse) > mostByName {
+		return []gql.Part[repository]{gql.PageInto(into, repoLabelsField(list), repoLabelsPage)}
+	}
+	take := func(result gql.Result[repository]) {
+		if result.Value != nil && result.Value.Label != nil {
+			into.Items = append(into.Items, batch.Label(*result.Value.Label))
+		}
+	}
+	var parts []gql.Part[repository]
+	for _, name := range inUse {
+		parts = append(parts, gql.Part[repository]{Field: inLabel(list.Key, name, "name updatedAt"), Take: take})
+	}
+	return parts
+}
+
+func inLabel(path, name, selection string) string {
+	return inRepository(path, fmt.Sprintf("label(name: %s) { %s }", gql.String(name), selection))
+}
+
 func names(labels *gql.Connection[label]) []string {
 	var all []string
 	for _, l := range labels.Each() {

@@ -19,6 +19,7 @@ type repository struct {
 	Object          *commit
 	Collaborators   collaborators
 	AssignableUsers *gql.Connection[actor]
+	Label           *label
 	Labels          *gql.Connection[label]
 	Issue           *issue
 	Issues          *gql.Connection[issue]
@@ -85,7 +86,7 @@ func (c *Client) listParts(path string, first batch.FirstPages, overview *batch.
 	}
 	if ask := first.Labels; ask.Size > 0 {
 		ask.Key = path
-		parts = append(parts, gql.PageInto(&overview.Labels, repoLabelsField(ask), repoLabelsPage))
+		parts = append(parts, labelParts(ask, first.LabelsInUse[path], &overview.Labels)...)
 	}
 	if first.Threads > 0 {
 		parts = append(parts, newestCommenters(path, first.Threads, &overview.Commenters))

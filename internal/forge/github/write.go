@@ -15,7 +15,7 @@ import (
 func (c *Client) EnsureLabels(ctx context.Context, repo forge.Repo, labels []forge.Label) error {
 	owner, name := split(repo.Path)
 	return gql.EnsureLabels(ctx, c.graphql, repo, labels, func(label string) string {
-		return inRepository(repo.Path, "label(name: "+gql.String(label)+") { id }")
+		return inLabel(repo.Path, label, "id")
 	}, func(label forge.Label) error {
 		_, _, err := c.rest.Issues.CreateLabel(ctx, owner, name, &gh.Label{Name: &label.Name, Color: &label.Color, Description: &label.Description})
 		if transport.Refusal(err, http.StatusUnprocessableEntity, "already_exists") {

@@ -44,7 +44,8 @@ func (c *call) graphql() reply {
 		return c.mutate(query)
 	}
 	result := c.execute(query)
-	c.Items = result.Items
+	// A label that is looked up by name takes the time of one in a list.
+	c.Items = result.Items + strings.Count(request.Query, "label(name:")
 	c.Problem = cmp.Or(result.Unserved, c.Problem)
 	c.bookQueryTime()
 	if c.latency() > c.timeLimit() {

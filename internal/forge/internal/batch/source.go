@@ -78,6 +78,8 @@ type FirstPages struct {
 	// Changes and Labels are left out when they have no size.
 	Changes Ask[ChangeList]
 	Labels  Ask[string]
+	// LabelsInUse has, by path, the only labels that matter. A forge may ask for those in place of the list.
+	LabelsInUse map[string][]string
 	// Threads is for how many of the newest open issues the commenters are welcome.
 	Threads int
 	// MainCI asks for the CI of the default branch.

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,7 +20,7 @@ const (
 // update brings a repository's lists of issues up to date from a memo. Most changes move an issue's date of
 // update, and those issues are read. Two kinds don't, and each has a witness of its own:
 //   - An issue that is deleted, transferred or hidden just goes. The length of its list shows that.
-//   - A label that is renamed or deleted changes on all its issues. The repository's list of labels shows that.
+//   - A label that is renamed or deleted changes on all its issues. The repository's labels show that.
 //
 // A list that a witness speaks against is read whole.
 type update struct {
@@ -41,6 +42,10 @@ func firstUpdate(whole FirstPages, batch []*reading) FirstPages {
 	oldest := slices.MinFunc(batch, func(a, b *reading) int { return a.update.memo.Since.Compare(b.update.memo.Since) })
 	first.Issues = append(first.Issues, Ask[IssueList]{Key: IssueList{UpdatedSince: oldest.update.memo.Since}, Size: firstChangedPage})
 	first.Labels.Size = Shrunk(PageSize, whole.Shrink)
+	first.LabelsInUse = map[string][]string{}
+	for _, r := range batch {
+		first.LabelsInUse[r.state.Path] = labelsOf(r.update.memo)
+	}
 	return first
 }
 
@@ -55,7 +60,7 @@ func (u *update) begin(overview Overview, lists []*issueList) []*issueList {
 	for _, list := range u.memo.Lists {
 		worthReading += len(list.Issues) / 2
 	}
-	u.labels = &labelList{Key: overview.Repo.Path, Limit: worthReading, Until: allLabelsSeen(u.memo)}
+	u.labels = &labelList{Key: overview.Repo.Path, Limit: worthReading, Until: allSeen(labelsOf(u.memo))}
 	u.labels.Add(overview.Labels)
 
 	sameRepo := u.memo.RepoID == overview.RepoID && u.memo.Path == overview.Repo.Path
@@ -64,19 +69,24 @@ func (u *update) begin(overview Overview, lists []*issueList) []*issueList {
 	return lists[:last]
 }
 
-// allLabelsSeen returns a function that is shown labels, and is true once it has seen all that a memo's issues have.
-func allLabelsSeen(memo forge.Memo) func(Label) bool {
-	unseen := map[string]bool{}
+// labelsOf returns the names of the labels that a memo's issues have.
+func labelsOf(memo forge.Memo) []string {
+	names := map[string]bool{}
 	for _, list := range memo.Lists {
 		for _, issue := range list.Issues {
 			for _, name := range issue.Labels {
-				unseen[name] = true
+				names[name] = true
 			}
 		}
 	}
+	return slices.Sorted(maps.Keys(names))
+}
+
+// allSeen returns a function that is shown labels, and is true once it has seen all of names, which it uses up.
+func allSeen(names []string) func(Label) bool {
 	return func(label Label) bool {
-		delete(unseen, label.Name)
-		return len(unseen) == 0
+		names = slices.DeleteFunc(names, func(name string) bool { return name == label.Name })
+		return len(names) == 0
 	}
 }
 
