@@ -33,7 +33,7 @@ func TestIssuesAreSharedFairly(t *testing.T) {
 	seeded.Check(t, func(t *rapid.T) {
 		counts := rapid.SliceOfN(rapid.IntRange(0, 90), 1, 20).Draw(t, "counts")
 		p := sized(counts...)
-		view, total, most := p.pick(0), 0, 0
+		view, total, most := p.Pick(0), 0, 0
 		shown := map[*Repo]int{}
 		for _, issue := range view.Issues {
 			shown[issue.issue.Repo]++

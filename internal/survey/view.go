@@ -88,10 +88,14 @@ type PastView struct {
 	issue Issue
 }
 
-// View picks what to show on a day, and reads the comments of those issues only:
-// reading them for every issue would cost more than the rest of the survey.
+// View picks what to show on a day, with what the comments tell of it.
 func (p *Project) View(ctx context.Context, now time.Time) View {
-	view := p.pick(Day(now))
+	return p.WithComments(ctx, p.Pick(Day(now)))
+}
+
+// WithComments reads the comments of a view's issues only: reading them for every issue would cost
+// more than the rest of the survey.
+func (p *Project) WithComments(ctx context.Context, view View) View {
 	if view.NoForge {
 		return view
 	}
@@ -150,7 +154,8 @@ func refs[T any](views []T, issue func(T) Issue) []forge.IssueRef {
 	return refs
 }
 
-func (p *Project) pick(day int) View {
+// Pick chooses what to show on a day, and asks the forge nothing.
+func (p *Project) Pick(day int) View {
 	view := View{
 		Project: p.Name, NoForge: p.Local(), Warnings: p.Warnings, SharedFailures: p.sharedFailures(),
 		Issues: []*IssueView{}, Changes: []ChangeView{}, Past: []*PastView{},
