@@ -20,6 +20,8 @@ type Account struct {
 	Bot   forge.Bot
 	// Err is why signing in failed.
 	Err error
+	// visibilities holds, by path, what Visibility has learned since the last survey began.
+	visibilities sync.Map
 }
 
 // IsActionsToken reports whether the token is the one that GitHub gives each workflow run.
@@ -73,5 +75,12 @@ func (a *Account) surveyInto(ctx context.Context, states map[string]forge.State,
 
 // Visibility says who can read a repository, which need not be in the project. It is empty when that can't be learned.
 func (a *Account) Visibility(ctx context.Context, path string) forge.Visibility {
-	return a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Extent: forge.FactsOnly})[0].Visibility
+	if known, ok := a.visibilities.Load(path); ok {
+		return known.(forge.Visibility)
+	}
+	visibility := a.Survey(ctx, forge.SurveyRequest{Paths: []string{path}, Extent: forge.FactsOnly})[0].Visibility
+	if visibility != "" {
+		a.visibilities.Store(path, visibility)
+	}
+	return visibility
 }

@@ -176,13 +176,11 @@ func recogniseProposers(ctx context.Context, repos []*Repo) {
 	group.Wait()
 }
 
-// botsOf returns the present logins of the bot, and the earlier ones that the survey shows.
-func (p *Project) botsOf(account *Account) forge.Bot {
-	bot := slices.Clone(account.Bot)
+// botsByAccount returns the present logins of the bot on each forge, and the earlier ones that the survey shows.
+func (p *Project) botsByAccount() map[*Account]forge.Bot {
+	bots := map[*Account]forge.Bot{}
 	for _, r := range p.Repos {
-		if r.Account == account {
-			bot = append(bot, r.proposers()...)
-		}
+		bots[r.Account] = distinct(slices.Concat(bots[r.Account], r.Account.Bot, r.proposers()))
 	}
-	return distinct(bot)
+	return bots
 }

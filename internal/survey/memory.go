@@ -18,6 +18,8 @@ type Memory struct {
 	Began time.Time
 	// Forges is by the host's URL.
 	Forges map[string]ForgeMemory
+	// Silences, unless it is nil, is passed on from survey to survey, and each view adds to it.
+	Silences Silences
 }
 
 // ForgeMemory holds a memo for each path, as the settings or an owner's listing spelled it.
@@ -30,14 +32,16 @@ type ForgeMemory struct {
 // usableAt returns the memory, or an empty one if it is too old or from the future.
 func (m Memory) usableAt(now time.Time) Memory {
 	if age := now.Sub(m.Began); age < 0 || age > MemoryLifetime {
-		return Memory{Began: now}
+		return Memory{Began: now, Silences: m.Silences}
 	}
 	return m
 }
 
 // takeMemos moves the repositories' memos into the project's Memory.
-func (p *Project) takeMemos(began time.Time) {
-	p.Memory = Memory{Began: began, Forges: map[string]ForgeMemory{}}
+func (p *Project) takeMemos(earlier Memory) {
+	p.Memory = Memory{Began: earlier.Began, Forges: map[string]ForgeMemory{}, Silences: earlier.Silences}
+	p.silences = earlier.Silences
+	p.memoryBegan = earlier.Began
 	for _, r := range p.Repos {
 		if r.Memo == nil {
 			continue
@@ -47,6 +51,7 @@ func (p *Project) takeMemos(began time.Time) {
 		kept.Paths = append(kept.Paths, r.spellings[0])
 		kept.Memos = append(kept.Memos, *r.Memo)
 		p.Memory.Forges[r.Account.Host.URL] = kept
+		r.settledUntil = r.Memo.Since
 		r.Memo = nil
 	}
 }

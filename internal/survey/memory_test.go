@@ -30,7 +30,7 @@ func onBothTimelines(t *testing.T, test func(*timeline)) {
 	for _, kind := range bothKinds {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
-			l := &timeline{}
+			l := &timeline{memory: Memory{Silences: Silences{}}}
 			l.seconds.Store(time.Date(2024, time.March, 1, 0, 0, 0, 0, time.UTC).Unix())
 			l.estate = newEstate(t, kind, forges.Options{Now: func() time.Time { return time.Unix(l.seconds.Load(), 0) }})
 			test(l)
@@ -340,6 +340,21 @@ func TestLabelsAreReadOnlyAsFarAsTheIssuesNeed(t *testing.T) {
 	})
 }
 
+func TestACommentInTheSecondOfAViewIsSeenByTheNext(t *testing.T) {
+	onBothTimelines(t, func(l *timeline) {
+		api := l.crowded("api", 3)
+		l.pass(time.Hour)
+		l.survey("nothing")
+		l.server.InOneSecond(func() {
+			api.Comment(1, "dana", "First")
+			l.survey("a comment")
+			api.Comment(1, "bot", "Second")
+		})
+		l.pass(time.Hour)
+		l.survey("the bot's comment")
+	})
+}
+
 func TestAnEditInTheSecondOfASurveyIsSeenByTheNext(t *testing.T) {
 	onBothTimelines(t, func(l *timeline) {
 		api := l.crowded("api", 3)
@@ -391,5 +406,23 @@ func TestMemoryForgetsARepositoryThatIsLostOrReplaced(t *testing.T) {
 		if paths := l.memory.Forges[l.server.URL].Paths; !slices.Equal(paths, []string{"acme/api"}) {
 			l.Errorf("the memory holds %q", paths)
 		}
+	})
+}
+
+func TestAVisibilityIsAskedOnceInEachSurvey(t *testing.T) {
+	onBothEstates(t, func(e *estate) {
+		e.repo("api")
+		jobs := e.server.AddRepo(forges.RepoSpec{Path: "other/jobs", Visibility: forges.Private})
+		surveyor := e.surveyor()
+		account := surveyor.Accounts[e.server.Kind]
+		for range 3 {
+			e.equal("visibility", account.Visibility(e.Context(), jobs.Path), forge.Private)
+		}
+		e.equal("requests", len(e.server.Requests()), 1)
+
+		jobs.SetVisibility(forges.Public, 0)
+		_, err := surveyor.Read(e.Context())
+		e.check(err)
+		e.equal("after the next survey", account.Visibility(e.Context(), jobs.Path), forge.Public)
 	})
 }

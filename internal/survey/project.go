@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"tatara/internal/forge"
 )
@@ -21,6 +22,9 @@ type Project struct {
 	Incomplete bool
 	// Memory is for the next survey. Only Read leaves one.
 	Memory Memory
+	// silences and memoryBegan are those of Memory, and stay when the caller takes that away.
+	silences    Silences
+	memoryBegan time.Time
 	// excluded are the repositories that exclude left out.
 	excluded []forge.Repo
 }
@@ -42,6 +46,8 @@ type Repo struct {
 	spellings []string
 	// earlier holds the accounts that tatara used here before the present one, as far as they are known.
 	earlier *earlierBots
+	// settledUntil is a time on the forge's clock before which the survey has seen every change to an issue.
+	settledUntil time.Time
 	// closings tells, by number, how the past proposals were closed.
 	closings map[int]forge.Closing
 }

@@ -32,7 +32,7 @@ func (s *Surveyor) Read(ctx context.Context) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	project.takeMemos(earlier.Began)
+	project.takeMemos(earlier)
 	return project, nil
 }
 
@@ -99,6 +99,7 @@ func (s *Surveyor) readStates(ctx context.Context, request forge.SurveyRequest, 
 func (s *Surveyor) readForge(ctx context.Context, account *Account, request forge.SurveyRequest, memory ForgeMemory, locate func() (*Project, error)) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	account.visibilities.Clear()
 	request.AwaitBot = sync.OnceValue(func() forge.Bot {
 		account.identify(ctx, s.Config.BotLogin)
 		if account.Err != nil {

@@ -100,11 +100,7 @@ func (p *Project) WithComments(ctx context.Context, view View) View {
 		return view
 	}
 	var group sync.WaitGroup
-	group.Go(func() {
-		eachForge(view.Issues, func(v *IssueView) *Repo { return v.issue.Repo }, func(account *Account, views []*IssueView) {
-			account.markEngaged(ctx, views, p.botsOf(account))
-		})
-	})
+	group.Go(func() { p.markEngaged(ctx, view.Issues) })
 	eachForge(view.Past, func(v *PastView) *Repo { return v.issue.Repo }, func(account *Account, views []*PastView) {
 		// A proposal whose comments can't be read is shown with its fate alone.
 		comments, _ := account.LastComments(ctx, refs(views, func(v *PastView) Issue { return v.issue }))
@@ -118,24 +114,6 @@ func (p *Project) WithComments(ctx context.Context, view View) View {
 	})
 	group.Wait()
 	return view
-}
-
-// markEngaged asks the forge only about the issues whose commenters the survey doesn't have.
-func (a *Account) markEngaged(ctx context.Context, views []*IssueView, bot forge.Bot) {
-	var unknown []*IssueView
-	for _, view := range views {
-		if logins, known := view.issue.Repo.Commenters[view.issue.Number]; known {
-			view.BotEngaged = new(slices.ContainsFunc(logins, bot.Is))
-		} else {
-			unknown = append(unknown, view)
-		}
-	}
-	engaged, err := a.Engaged(ctx, refs(unknown, func(v *IssueView) Issue { return v.issue }), bot)
-	for i := range engaged {
-		if err == nil || engaged[i] {
-			unknown[i].BotEngaged = &engaged[i]
-		}
-	}
 }
 
 // Quote puts a comment on one short line, after its author.

@@ -140,3 +140,25 @@ func TestACacheThatStrangersCanRestoreHoldsNoPrivateText(t *testing.T) {
 		t.Errorf("the file is %v, %v", info, err)
 	}
 }
+
+func TestALongThreadIsSearchedForTheBotOnlyWhenItHasChanged(t *testing.T) {
+	const comments = 1000
+	w := start(t)
+	api := w.addRepo(forges.GitHub, "api")
+	thread := slices.Repeat([]forges.Comment{{Author: "someone", Body: "Me too"}}, comments)
+	issue := api.AddIssue(forges.Issue{Title: "Popular", CreatedAt: time.Now().Add(-time.Hour), Comments: thread})
+	cold, _ := w.wholeSurveys(w.GitHub, "context")
+	w.lacks(cold, "bot-engaged")
+	for range 2 {
+		if warm, times := w.wholeSurveys(w.GitHub, "context"); warm != cold || times > 0 {
+			t.Errorf("with nothing changed, over %d items were read, for:\n%s", times*oldIssues, warm)
+		}
+	}
+
+	api.Comment(issue.Number, w.GitHub.Requests()[0].Login, "I have an idea")
+	warm, times := w.wholeSurveys(w.GitHub, "context")
+	w.has(warm, "bot-engaged")
+	if times > 0 {
+		t.Error("the thread was read beyond the bot's comment, which is the newest")
+	}
+}

@@ -165,12 +165,13 @@ func insider(association string) bool {
 }
 
 // commentersField reads the comments, since an issue's participants leave Apps out.
+// It starts from the newest, where the bot's are on a thread that is older than the bot.
 func commentersField(ask batch.Ask[forge.IssueRef]) string {
 	return inIssue(ask.Key, commentersSelection(ask))
 }
 
 func commentersSelection(ask batch.Ask[forge.IssueRef]) string {
-	return fmt.Sprintf("comments(%s) { %s nodes { author %s } }", gql.First(ask), gql.Forward, actorFields)
+	return fmt.Sprintf("comments(%s) { %s nodes { author %s } }", gql.Last(ask), gql.Backward, actorFields)
 }
 
 var commentersPage = ofIssue((*issue).commenters)
