@@ -16,9 +16,11 @@ func readAsEditor(ctx context.Context, repo *survey.Repo, number int) (string, e
 		return "", err
 	}
 	if !repo.IsBot(a.Author) {
-		if a.Writers[a.Author], err = isByMaintainer(ctx, a.Issue); err != nil {
+		writers, err := repo.Writers(ctx, []string{a.Author})
+		if err != nil {
 			return "", err
 		}
+		a.Writers[a.Author] = writers[a.Author]
 	}
 	shown := a.Issue
 	if !plan.IsVouchedFor(a) {
@@ -26,14 +28,6 @@ func readAsEditor(ctx context.Context, repo *survey.Repo, number int) (string, e
 	}
 	comments := repo.FromMaintainers(a.Comments, a.Writers)
 	return prompt.Thread(shown, comments, len(a.Comments)-len(comments), prompt.HomeOf(repo, nil).Shown), nil
-}
-
-func isByMaintainer(ctx context.Context, issue survey.Issue) (bool, error) {
-	if issue.Repo.IsBot(issue.Author) {
-		return true, nil
-	}
-	writers, err := issue.Repo.Writers(ctx, []string{issue.Author})
-	return writers[issue.Author], err
 }
 
 // asShown returns an issue with only the words that its page prints.

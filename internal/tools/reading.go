@@ -79,15 +79,19 @@ func (r Reader) search(ctx context.Context, in queryInput) (string, error) {
 	if !r.MaintainersOnly {
 		return prompt.Matches(matches), nil
 	}
+	issues := make([]survey.Issue, len(matches))
 	for i, match := range matches {
-		byMaintainer, err := isByMaintainer(ctx, match.Issue)
-		if err != nil {
-			return "", err
-		}
-		if byMaintainer {
-			matches[i].Issue = asShown(match.Issue)
+		issues[i] = match.Issue
+	}
+	byMaintainer, err := survey.ByMaintainers(ctx, issues)
+	if err != nil {
+		return "", err
+	}
+	for i, issue := range issues {
+		if byMaintainer[i] {
+			matches[i].Issue = asShown(issue)
 		} else {
-			matches[i].Issue = withoutText(match.Issue)
+			matches[i].Issue = withoutText(issue)
 		}
 	}
 	return prompt.Matches(matches), nil
