@@ -45,11 +45,7 @@ func withoutClosing(text string) string {
 
 // codeWithoutClosing is withoutClosing for code, where no phrase goes on over the end of a line.
 func codeWithoutClosing(code string) string {
-	var out strings.Builder
-	for line := range strings.Lines(code) {
-		out.WriteString(withoutClosing(line))
-	}
-	return out.String()
+	return filledLine().ReplaceAllStringFunc(code, withoutClosing)
 }
 
 // rendered approximates what a reader sees: entities decoded, and no escapes or emphasis marks.

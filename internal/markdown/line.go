@@ -3,23 +3,15 @@ package markdown
 import (
 	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
 // Line makes text safe as one line of a terminal, a CI log or a prompt. White space is folded, and
 // no escape sequence, control or invisible character, or CI runner command gets through.
-func Line(text string) string {
-	if !isTidyASCII(text) {
-		text = oneLine(text)
-	}
-	return breakRunnerCommands(text)
-}
+func Line(text string) string { return breakRunnerCommands(oneLine(text)) }
 
 // Lines is Line for text of many lines. It keeps newlines, tabs and indentation.
-func Lines(text string) string {
-	return breakRunnerCommands(printable(text))
-}
+func Lines(text string) string { return breakRunnerCommands(printable(text)) }
 
 // Brief returns text as a Line of at most n characters.
 func Brief(text string, n int) string { return Truncate(Line(text), n) }
@@ -50,73 +42,34 @@ const ellipsis = "…"
 
 // Truncate cuts text to at most n characters, the last of them an ellipsis.
 func Truncate(text string, n int) string {
-	if n <= 0 {
+	switch {
+	case n <= 0:
 		return ""
+	case utf8.RuneCountInString(text) <= n:
+		return text
 	}
-	var count, last int
-	for i := range text {
-		if count == n {
-			return strings.TrimRight(text[:last], " ") + ellipsis
-		}
-		count++
-		last = i
-	}
-	return text
+	return strings.TrimRight(string([]rune(text)[:n-1]), " ") + ellipsis
 }
 
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(printable(text)), " ")
 }
 
-// isTidyASCII reports whether text is printable ASCII with single spaces between its words.
-func isTidyASCII(text string) bool {
-	previous := byte(' ')
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || c == ' ' && previous == ' ' {
-			return false
-		}
-		previous = c
-	}
-	return previous != ' '
-}
+// GitHub's runner compares with .NET's culture rules, which skip these characters.
+const skipped = `\p{Cf}\p{Mn}\p{Me}`
 
-// breakRunnerCommands disarms GitHub's "::name::" and "##[name]". The runner compares with .NET's
-// culture rules, which skip invisible characters, so the break is a visible one. GitLab's section
+// Each of these has a group on either side of the place where it is broken.
+var (
+	// colonCommand tells "::error::" from "::before" and "::1": a command has more colons on its line.
+	colonCommand = pattern(`(?m)^([\s\pZ` + skipped + `]*:[` + skipped + `]*)(:.*:)`)
+	hashCommand  = pattern(`(#[` + skipped + `]*#[` + skipped + `]*)(\[)`)
+)
+
+// breakRunnerCommands disarms GitHub's "::name::" and "##[name]" with a space. GitLab's section
 // markers need an escape sequence and a carriage return, and printable has removed both.
 func breakRunnerCommands(text string) string {
-	if strings.Count(text, ":") < 2 && !strings.Contains(text, "[") {
-		return text
+	if strings.Count(text, ":") > 2 {
+		text = colonCommand().ReplaceAllString(text, "$1 $2")
 	}
-	var out strings.Builder
-	out.Grow(len(text))
-	var colons, hashes int
-	atStart := true
-	for i, r := range text {
-		if r >= utf8.RuneSelf && unicode.In(r, unicode.Cf, unicode.Mn, unicode.Me) {
-			out.WriteRune(r)
-			continue
-		}
-		if r == '[' && hashes >= 2 || r == ':' && colons == 1 && namesCommand(text[i+1:]) {
-			out.WriteByte(' ')
-		}
-		out.WriteRune(r)
-		colons = countIf(r == ':' && atStart, 0)
-		hashes = countIf(r == '#', hashes)
-		atStart = r == '\n' || atStart && unicode.IsSpace(r)
-	}
-	return out.String()
-}
-
-// namesCommand tells "::error::" from "::before" and "::1": a command has more colons on its line.
-func namesCommand(rest string) bool {
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.Contains(line, ":")
-}
-
-// countIf lengthens a run by one while its condition holds, and else ends it.
-func countIf(condition bool, count int) int {
-	if condition {
-		return count + 1
-	}
-	return 0
+	return hashCommand().ReplaceAllString(text, "$1 $2")
 }

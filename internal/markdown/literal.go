@@ -11,13 +11,15 @@ func Code(text string) string {
 	case text[0] == '`', text[len(text)-1] == '`', text[0] == ' ' && text[len(text)-1] == ' ' && !isBlank(text):
 		text = " " + text + " "
 	}
-	ticks := strings.Repeat("`", longestRun('`', text)+1)
+	ticks := delimiter("`", text)
 	return ticks + withoutClosing(text) + ticks
 }
 
 // activeLine matches what is acted on at the start of any line, in a fence too: a quick action,
 // since GitLab has had several ideas of what a fence is, and tatara's own hidden lines.
 var activeLine = pattern(`(?m)^(?:/\w+(?:\s|$)|<!-- tatara:)`)
+
+var filledLine = pattern(`.+`)
 
 // Fence returns a fenced block, without a final newline, that text can't break out of. It must
 // start a line. Closing phrases are broken, and a line that would act loses the first column.
@@ -27,25 +29,26 @@ func Fence(info, text string) string {
 		return block
 	}
 	// Markdown removes an opener's indentation from the lines below it.
-	var shifted strings.Builder
-	for line := range strings.Lines(block) {
-		if line != "\n" {
-			shifted.WriteString(" ")
-		}
-		shifted.WriteString(line)
-	}
-	return shifted.String()
+	return filledLine().ReplaceAllString(block, " $0")
 }
 
 func fenced(info, text string) string {
 	const maxFence = 250 // GitHub tells one fence's length from another's up to 255
 	text = withShortRuns(strings.TrimSuffix(printable(text), "\n"), maxFence)
-	ticks := strings.Repeat("`", max(3, longestRun('`', text)+1))
+	ticks := delimiter("```", text)
 	if text != "" {
 		text += "\n"
 	}
 	info = oneLine(strings.ReplaceAll(info, "`", " "))
 	return codeWithoutClosing(ticks + info + "\n" + text + ticks)
+}
+
+// delimiter lengthens a run of backticks until text doesn't hold it.
+func delimiter(ticks, text string) string {
+	for strings.Contains(text, ticks) {
+		ticks += "`"
+	}
+	return ticks
 }
 
 // withShortRuns breaks up the runs of backticks that a delimiter of at most longest could not enclose.

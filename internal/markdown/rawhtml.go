@@ -39,34 +39,33 @@ type htmlStream struct {
 // rawHTML returns the stream of the body or of one footnote.
 func (p *page) rawHTML(root ast.Node) *htmlStream {
 	s := &htmlStream{end: len(p.source)}
-	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		switch node := node.(type) {
-		case *ast.Image:
-			return ast.WalkSkipChildren, nil
-		case *extast.Footnote:
-			if node != root {
-				return ast.WalkSkipChildren, nil
-			}
-		case *ast.RawHTML:
-			if entering {
-				s.addSource(p, node.Segments.Sliced(0, node.Segments.Len()))
-			}
-		case *ast.HTMLBlock:
-			if entering {
-				s.addSource(p, htmlLines(node))
-			}
-		case *ast.TextBlock: // the text of a tight list's item has no element of its own
-			if !entering {
-				s.reached = max(s.reached, extent(node).end)
-			}
-		default:
-			if node.Type() == ast.TypeBlock {
-				s.addBlockTag(node, entering)
-			}
-		}
-		return ast.WalkContinue, nil
-	})
+	s.addNode(p, root)
 	return s
+}
+
+func (s *htmlStream) addNode(p *page, parent ast.Node) {
+	// A footnote and the text of a tight list's item have no element of their own.
+	hasElement := parent.Type() == ast.TypeBlock && parent.Kind() != ast.KindTextBlock && parent.Kind() != extast.KindFootnote
+	if hasElement {
+		s.addMadeUp("<p>")
+	}
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Image, *extast.Footnote:
+		case *ast.RawHTML:
+			s.addSource(p, node.Segments.Sliced(0, node.Segments.Len()))
+		case *ast.HTMLBlock:
+			s.addSource(p, htmlLines(node))
+		default:
+			s.addNode(p, node)
+		}
+	}
+	if parent.Type() == ast.TypeBlock {
+		s.reached = max(s.reached, extent(parent).end)
+	}
+	if hasElement {
+		s.addMadeUp("</p>")
+	}
 }
 
 func htmlLines(block *ast.HTMLBlock) []text.Segment {
@@ -94,12 +93,7 @@ func (s *htmlStream) addSource(p *page, segments []text.Segment) {
 	}
 }
 
-func (s *htmlStream) addBlockTag(block ast.Node, entering bool) {
-	tag := "<p>"
-	if !entering {
-		tag = "</p>"
-		s.reached = max(s.reached, extent(block).end)
-	}
+func (s *htmlStream) addMadeUp(tag string) {
 	s.html = append(s.html, tag...)
 	for range tag {
 		s.origins = append(s.origins, s.reached-1)

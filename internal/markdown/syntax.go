@@ -34,61 +34,31 @@ func at(text string, i int) byte {
 }
 
 // runOf counts how many times c repeats at the start of text.
-func runOf(c byte, text string) int {
-	n := 0
-	for n < len(text) && text[n] == c {
-		n++
-	}
-	return n
-}
-
-func longestRun(c byte, text string) int {
-	var longest, run int
-	for _, b := range []byte(text) {
-		run = countIf(b == c, run)
-		longest = max(longest, run)
-	}
-	return longest
-}
+func runOf(c byte, text string) int { return len(text) - len(strings.TrimLeft(text, string(c))) }
 
 // withinWord reports whether a letter or a digit stands on both sides of an offset.
 func withinWord(text string, i int) bool { return isAlnum(at(text, i-1)) && isAlnum(at(text, i+1)) }
 
+var entity = pattern(`^&[#A-Za-z0-9]{1,32};`)
+
 // charAt returns what the entity that starts text stands for, or else its first byte.
 func charAt(text string) (char string, length int) {
-	if decoded, length := entityAt(text); length > 0 {
-		return decoded, length
+	if text[0] == '&' {
+		written := entity().FindString(text)
+		if decoded := html.UnescapeString(written); decoded != written {
+			return decoded, len(written)
+		}
 	}
 	return text[:1], 1
 }
 
-// runeAt returns the first character of text, which may be written as an entity.
+// runeAt is charAt for a whole rune.
 func runeAt(text string) (r rune, length int) {
-	if decoded, length := entityAt(text); length > 0 {
+	if decoded, length := charAt(text); length > 1 {
 		r, _ = utf8.DecodeRuneInString(decoded)
 		return r, length
 	}
 	return utf8.DecodeRuneInString(text)
-}
-
-// entityAt decodes the character reference that starts text. Its length is 0 if there is none.
-func entityAt(text string) (decoded string, length int) {
-	const longest = len("&CounterClockwiseContourIntegral;")
-	if at(text, 0) != '&' {
-		return "", 0
-	}
-	end := 1
-	for end < longest && (isAlnum(at(text, end)) || at(text, end) == '#') {
-		end++
-	}
-	if at(text, end) != ';' {
-		return "", 0
-	}
-	decoded = html.UnescapeString(text[:end+1])
-	if decoded == text[:end+1] {
-		return "", 0
-	}
-	return decoded, end + 1
 }
 
 // addresses follows a text as it grows.

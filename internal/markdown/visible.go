@@ -33,8 +33,11 @@ func visible(body string, limit int, home *Home, forges ...Forge) string {
 			hidden = append(hidden, p.hidden()...)
 		}
 	}
-	return strings.ReplaceAll(withoutInvisible(hidden.merged().apply(source, span{0, len(source) - 1})), Joiner, "")
+	return withoutMarks(hidden.merged().apply(source, span{0, len(source) - 1}))
 }
+
+// withoutMarks also takes out the joiners that make a text inert.
+func withoutMarks(text string) string { return strings.ReplaceAll(withoutInvisible(text), Joiner, "") }
 
 // opening cuts a body that is over the limit. The last paragraph may have lost what closes its
 // markup, so it ends before any.
@@ -142,7 +145,7 @@ func (p *page) cutExtraCells(hidden *cuts, row *extast.TableRow) {
 // cutLink leaves a link with no title or label. One with no text has nothing to hover over.
 func (p *page) cutLink(hidden *cuts, link *ast.Link) {
 	tail := p.linkTails[link]
-	if strings.TrimSpace(strings.ReplaceAll(withoutInvisible(p.source[link.Pos()+1:tail.start-1]), Joiner, "")) == "" {
+	if strings.TrimSpace(withoutMarks(p.source[link.Pos()+1:tail.start-1])) == "" {
 		hidden.drop(link.Pos(), tail.end)
 		return
 	}
