@@ -19,7 +19,7 @@ type Index struct {
 }
 
 // postings lists, for each term, the docs that have it.
-type postings map[term]*[]posting
+type postings map[term][]posting
 
 type posting struct {
 	doc     int32
@@ -40,10 +40,9 @@ func NewIndex(docs []Doc) *Index {
 		ix.postings.add(int32(i), p)
 	}
 	for _, t := range ix.postings.terms() {
-		list := ix.postings[t]
 		rarity := ix.rarity(t)
-		*list = slices.Clone(*list) // frees what append reserved
-		for _, entry := range *list {
+		ix.postings[t] = slices.Clone(ix.postings[t]) // frees what append reserved
+		for _, entry := range ix.postings[t] {
 			weight := entry.weight(t) * rarity
 			ix.lengths[entry.doc] += weight * weight
 		}
@@ -58,20 +57,17 @@ func NewIndex(docs []Doc) *Index {
 func (ps postings) add(doc int32, p profile) {
 	entryFor := func(t term) *posting {
 		list := ps[t]
-		if list == nil {
-			list = new([]posting)
+		if len(list) == 0 || list[len(list)-1].doc != doc {
+			list = append(list, posting{doc: doc})
 			ps[t] = list
 		}
-		if n := len(*list); n == 0 || (*list)[n-1].doc != doc {
-			*list = append(*list, posting{doc: doc})
-		}
-		return &(*list)[len(*list)-1]
+		return &list[len(list)-1]
 	}
 	for _, t := range p.title {
 		entryFor(t).inTitle = true
 	}
-	for _, t := range p.body {
-		if t != endOfLine {
+	for _, line := range p.body {
+		for _, t := range line {
 			entryFor(t).inBody++
 		}
 	}
@@ -79,13 +75,6 @@ func (ps postings) add(doc int32, p profile) {
 
 // terms gives a fixed order to sum in, so that scores are the same on every run.
 func (ps postings) terms() []term { return slices.Sorted(maps.Keys(ps)) }
-
-func (ps postings) of(t term) []posting {
-	if list := ps[t]; list != nil {
-		return *list
-	}
-	return nil
-}
 
 // Weights for a title's terms and its runs of letters, against 1 for a term that a body has once.
 const (
@@ -112,5 +101,5 @@ func damped(count float32) float32 { return 2 * count / (count + 1) }
 func (ix *Index) rarity(t term) float64 {
 	// Imagined docs keep a project of two issues from taking a word in both for a common one.
 	const imaginedDocs = 100
-	return math.Log(float64(len(ix.lengths)+imaginedDocs) / float64(len(ix.postings.of(t))+1))
+	return math.Log(float64(len(ix.lengths)+imaginedDocs) / float64(len(ix.postings[t])+1))
 }

@@ -60,9 +60,9 @@ func (ix *Index) hits(query Doc) (hits []hit, length float64) {
 	var squares float64
 	for _, t := range asked.terms() {
 		rarity := ix.rarity(t)
-		weight := asked.of(t)[0].weight(t) * rarity
+		weight := asked[t][0].weight(t) * rarity
 		squares += weight * weight
-		for _, entry := range ix.postings.of(t) {
+		for _, entry := range ix.postings[t] {
 			h := &hits[entry.doc]
 			h.product += weight * entry.weight(t) * rarity
 			switch t.class() {

@@ -48,7 +48,7 @@ func withoutEndPunctuation(text string) string {
 // Trivial reports whether a body says so little that two unrelated issues could both have it.
 func Trivial(body string) bool {
 	const fewestTerms = 8
-	terms := lexicon{}.appendTerms(nil, head(body, maxOwnBytes))
+	terms := lexicon{}.terms(head(body, maxOwnBytes))
 	terms = slices.DeleteFunc(terms, func(t term) bool { return t.class() != subject })
 	slices.Sort(terms)
 	return len(slices.Compact(terms)) < fewestTerms

@@ -1,32 +1,27 @@
 package similar
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
 
-// ownLines yields the lines of a body that its form doesn't mark as template text. It leaves out
+// ownLines returns the lines of a body that its form doesn't mark as template text. It leaves out
 // headings, checklists and labels, unless a checklist is all that the body has.
-func ownLines(body string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		var items []string
-		found := false
-		for line := range strings.Lines(body) {
-			switch line = strings.TrimSpace(line); {
-			case line == "", isHeading(line), line == "_No response_":
-			case isChecklistItem(line):
-				items = append(items, line[len("- [ ]"):])
-			case !yield(line):
-				return
-			default:
-				found = true
-			}
-		}
-		if !found {
-			slices.Values(items)(yield)
+func ownLines(body string) []string {
+	var own, items []string
+	for line := range strings.Lines(body) {
+		switch line = strings.TrimSpace(line); {
+		case line == "", isHeading(line), line == "_No response_":
+		case isChecklistItem(line):
+			items = append(items, line[len("- [ ]"):])
+		default:
+			own = append(own, line)
 		}
 	}
+	if own == nil {
+		return items
+	}
+	return own
 }
 
 func isHeading(line string) bool {
@@ -49,7 +44,7 @@ func findTemplate(profiles []profile) template {
 	firstTitles := map[uint64][2]uint32{}
 	for _, p := range profiles {
 		title := uint32(hashOf(p.title)) | 1
-		for line := range lines(p.body) {
+		for _, line := range p.body {
 			hash := hashOf(line)
 			switch seen := firstTitles[hash]; {
 			case seen[0] == title, seen[1] == title:
@@ -64,12 +59,6 @@ func findTemplate(profiles []profile) template {
 }
 
 // strip returns a body without the template's lines.
-func (t template) strip(body []term) []term {
-	kept := make([]term, 0, len(body))
-	for line := range lines(body) {
-		if !t[hashOf(line)] {
-			kept = append(kept, line...)
-		}
-	}
-	return kept
+func (t template) strip(body [][]term) [][]term {
+	return slices.DeleteFunc(body, func(line []term) bool { return t[hashOf(line)] })
 }

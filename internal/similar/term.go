@@ -59,22 +59,20 @@ const (
 		not no never without cannot remove delete drop disable revert undo deprecate downgrade stop forbid disallow`
 )
 
-type wordLists struct {
-	filler       []string
-	genericStems map[string]bool
-}
-
-var lists = sync.OnceValue(func() wordLists {
-	l := wordLists{filler: slices.Sorted(strings.FieldsSeq(fillerWords)), genericStems: map[string]bool{}}
-	for word := range strings.FieldsSeq(genericWords) {
-		l.genericStems[english.Stem(word, true)] = true
-	}
-	return l
-})
+var (
+	fillers      = strings.Fields(fillerWords)
+	genericStems = sync.OnceValue(func() map[string]bool {
+		stems := map[string]bool{}
+		for word := range strings.FieldsSeq(genericWords) {
+			stems[english.Stem(word, true)] = true
+		}
+		return stems
+	})
+)
 
 // termOf returns the term of a lower-case word, unless the word is filler.
 func termOf(word string) (term, bool) {
-	if _, isFiller := slices.BinarySearch(lists().filler, word); isFiller {
+	if slices.Contains(fillers, word) {
 		return 0, false
 	}
 	if strings.ContainsFunc(word, unicode.IsDigit) {
@@ -82,7 +80,7 @@ func termOf(word string) (term, bool) {
 	}
 	stem := stemOf(word)
 	switch {
-	case lists().genericStems[stem]:
+	case genericStems()[stem]:
 		return newTerm(stem, generic), true
 	case english.IsStopWord(word):
 		return newTerm(stem, grammar), true

@@ -14,8 +14,9 @@ import (
 // A lexicon turns text into terms. It remembers each word, since stemming is the costly step.
 type lexicon map[string][]term
 
-func (lex lexicon) appendTerms(terms []term, text string) []term {
+func (lex lexicon) terms(text string) []term {
 	const capacity = 100_000 // bounds the memory that hashes and other one-off words take
+	var terms []term
 	for word := range words(text) {
 		known, ok := lex[word]
 		if !ok {
@@ -84,10 +85,9 @@ func termsOf(word string) []term {
 		word = "not"
 	}
 	var terms []term
-	parts := 0
+	parts := partsOf(word)
 	unspaced := false
-	for part := range partsOf(word) {
-		parts++
+	for _, part := range parts {
 		if letters := []rune(part); isUnspaced(letters[0]) {
 			terms = appendPairs(terms, letters)
 			unspaced = true
@@ -95,7 +95,7 @@ func termsOf(word string) []term {
 			terms = append(terms, t)
 		}
 	}
-	if parts > 1 && !unspaced {
+	if len(parts) > 1 && !unspaced {
 		terms = append(terms, newTerm(strings.ToLower(strings.ReplaceAll(word, "_", "")), subject))
 	}
 	return terms
@@ -117,22 +117,19 @@ func folded(word string) string {
 }
 
 // partsOf splits a word at underscores, at camelCase humps, and where its script changes.
-func partsOf(word string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for piece := range strings.SplitSeq(word, "_") {
-			letters := []rune(piece)
-			start := 0
-			for i := 1; i <= len(letters); i++ {
-				if i < len(letters) && !startsPart(letters, i) {
-					continue
-				}
-				if !yield(string(letters[start:i])) {
-					return
-				}
+func partsOf(word string) []string {
+	var parts []string
+	for piece := range strings.SplitSeq(word, "_") {
+		letters := []rune(piece)
+		start := 0
+		for i := 1; i <= len(letters); i++ {
+			if i == len(letters) || startsPart(letters, i) {
+				parts = append(parts, string(letters[start:i]))
 				start = i
 			}
 		}
 	}
+	return parts
 }
 
 func startsPart(letters []rune, i int) bool {
