@@ -173,14 +173,11 @@ func sharedLength(a, b string) int {
 
 // splitNamed makes one area of what a focus names, or several where that is too much for one sitting.
 func splitNamed(named []*file) []*area {
-	if fits(named) {
-		return []*area{newArea("\x00named", named)}
-	}
-	if counted := targets(named); len(counted) > 0 {
+	if counted := targets(named); !fits(named) && len(counted) > 0 {
 		named = counted
 	}
 	if fits(named) {
-		return splitNamed(named)
+		return []*area{newArea("\x00named", named)}
 	}
 	return split(named)
 }

@@ -16,7 +16,6 @@ package codemap
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -200,10 +199,10 @@ func topLevel(files []*file) []Entry {
 		}
 	}
 	var top []Entry
-	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		top = append(top, Entry{Name: name, Files: counts[name]})
+	for name, count := range counts {
+		top = append(top, Entry{Name: name, Files: count})
 	}
-	slices.SortStableFunc(top, func(a, b Entry) int { return cmp.Compare(b.Files, a.Files) })
+	slices.SortFunc(top, func(a, b Entry) int { return cmp.Or(b.Files-a.Files, strings.Compare(a.Name, b.Name)) })
 	return top
 }
 

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kljensen/snowball/english"
 )
 
 // Named returns the repository that a focus names: by its whole name, or by a last part that no other has.
@@ -118,16 +120,9 @@ var (
 func roots(text string) []string {
 	var found []string
 	for _, word := range lowerWords(wordStart.ReplaceAllString(text, "$1 $2")) {
-		if len(word) < 2 || fillers[word] {
-			continue
+		if len(word) > 1 && !fillers[word] {
+			found = append(found, english.Stem(word, true))
 		}
-		for _, ending := range []string{"ies", "ing", "ers", "er", "ed", "es", "s", "e", "y"} {
-			if root, cut := strings.CutSuffix(word, ending); cut && len(root) >= 3 {
-				word = root
-				break
-			}
-		}
-		found = append(found, word)
 	}
 	slices.Sort(found)
 	return slices.Compact(found)

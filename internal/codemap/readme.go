@@ -33,7 +33,7 @@ var (
 // firstParagraph returns the first paragraph of prose, past the title and the badges.
 func firstParagraph(readme string) string {
 	const shortest = 20
-	text := markdown.Visible(strings.ReplaceAll(readme, "\r\n", "\n"))
+	text := markdown.Visible(readme)
 	for _, block := range paragraph.Split(decoration.ReplaceAllString(text, ""), -1) {
 		outsideLinks := strings.Join(strings.Fields(link.ReplaceAllString(block, "")), "")
 		if len(outsideLinks) >= shortest {

@@ -43,8 +43,10 @@ func intentOf(subject string) intent {
 	if hasChorePrefix || anyIn(words, choreWords) {
 		return chore
 	}
+	// In "fix(build): ...", the author chose the type, and the next word names a component.
+	isTyped := strings.HasPrefix(subject, "fix(")
 	if i := slices.IndexFunc(words, func(word string) bool { return fixWords[word] }); i >= 0 {
-		if strings.HasPrefix(words[i], "fix") && anyIn(words[i+1:min(i+3, len(words))], choreObjects) && !isTypedFix(subject) {
+		if strings.HasPrefix(words[i], "fix") && anyIn(words[i+1:min(i+3, len(words))], choreObjects) && !isTyped {
 			return chore
 		}
 		return fix
@@ -54,9 +56,6 @@ func intentOf(subject string) intent {
 	}
 	return feature
 }
-
-// isTypedFix matches "fix(build): ...", where the author chose the type and the next word names a component.
-func isTypedFix(subject string) bool { return strings.HasPrefix(subject, "fix(") }
 
 // isUpdate reports whether a subject is that of a dependency's update or of a merge.
 func isUpdate(subject string) bool {

@@ -72,9 +72,6 @@ func findTests(files []*file) {
 
 // findMentions counts the issues that name each file, in prose, in a link or in a stack trace.
 func findMentions(files []*file, issues []string) {
-	if len(issues) == 0 {
-		return
-	}
 	const readBytes = 16 << 10
 	index := indexPaths(files)
 	for _, text := range issues {

@@ -22,8 +22,8 @@ const (
 	mapLatelyBytes   = 300
 )
 
-// CodeMap renders the block that tells the agent where to start. It belongs inside the forge data.
-func CodeMap(m codemap.Map) string {
+// codeMap renders the block that tells the agent where to start. It belongs inside the forge data.
+func codeMap(m codemap.Map) string {
 	var b strings.Builder
 	b.WriteString("CODE MAP:\nRepository: " + clip(m.Repo, mapNameBytes) + "\n")
 	if purpose := clip(purposeOf(m), mapPurposeBytes); purpose != "" {

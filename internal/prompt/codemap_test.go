@@ -1,4 +1,4 @@
-package prompt_test
+package prompt
 
 import (
 	"regexp"
@@ -13,7 +13,6 @@ import (
 
 	"tatara/internal/codemap"
 	"tatara/internal/dev/standin/seeded"
-	"tatara/internal/prompt"
 )
 
 func TestCodeMap(t *testing.T) {
@@ -35,7 +34,7 @@ func TestCodeMap(t *testing.T) {
 	}
 	var memory codemap.Memory
 	memory.Record(codemap.Draw(repo, memory, "auth/token.go", now), true, now)
-	goldie.New(t).Assert(t, "codemap", []byte(prompt.CodeMap(codemap.Draw(repo, memory, "", now.AddDate(0, 0, 1)))))
+	goldie.New(t).Assert(t, "codemap", []byte(codeMap(codemap.Draw(repo, memory, "", now.AddDate(0, 0, 1)))))
 }
 
 func TestTheCodeMapKeepsItsBoundAndItsShape(t *testing.T) {
@@ -48,7 +47,7 @@ func TestTheCodeMapKeepsItsBoundAndItsShape(t *testing.T) {
 		const huge = 1 << 40
 		n := rapid.IntRange(0, 8).Draw(t, "items")
 		when := time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
-		block := prompt.CodeMap(codemap.Map{
+		block := codeMap(codemap.Map{
 			Repo: text.Draw(t, "repo"), Description: text.Draw(t, "description"), Purpose: text.Draw(t, "purpose"),
 			Due: true, Areas: huge, AreasDue: huge,
 			Top:      slices.Repeat([]codemap.Entry{{Name: text.Draw(t, "top"), Files: huge}}, n),

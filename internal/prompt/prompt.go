@@ -26,8 +26,8 @@ var ProposalGuide string
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line": line, "visible": markdown.Visible, "context": Context, "purposes": purposes, "state": state,
-		"codemap": CodeMap, "excerpts": excerpts, "cited": cited, "nearest": nearest, "declined": declined,
+		"line": line, "diff": quoteDiff, "visible": markdown.Visible, "context": Context, "purposes": purposes, "state": state,
+		"codemap": codeMap, "excerpts": excerpts, "cited": cited, "nearest": nearest, "declined": declined,
 		"quote": func(text string) string { return quote(text, taskBytes) },
 	}).ParseFS(files, "templates/*.md"))
 })

@@ -99,16 +99,10 @@ func (t Task) QuotedComments() string { return comments(t.Comments, t.Home.Shown
 // QuotedTemplate keeps the template's comments, which say how to fill it in.
 func (t Task) QuotedTemplate() string { return quote(t.Template, templateBytes) }
 
-// QuotedDiff shows the diff within its bound.
-func (s Sibling) QuotedDiff() string { return quoteDiff(s.Diff) }
-
 // QuotedComments shows the comments within their bound.
 func (s Sibling) QuotedComments() string {
 	return comments(s.Comments, HomeOf(s.Repo, nil).Shown, remarksBytes)
 }
-
-// QuotedDiff shows the diff within its bound.
-func (c EarlierChange) QuotedDiff() string { return quoteDiff(c.Diff) }
 
 // QuotedBody shows the description within its bound.
 func (c EarlierChange) QuotedBody(home markdown.Home) string {
