@@ -69,7 +69,7 @@ func (e *examination) Brief(ctx context.Context) (pipeline.Turn, error) {
 	run := e.run
 	limit := run.Config.MaxOpenProposals
 	work := prompt.Search{
-		View:   run.Project.View(ctx, run.Started),
+		View:   e.view(ctx),
 		Closed: survey.Names(e.closed), Cap: limit, FreeSlots: max(0, limit-e.slotsUsed),
 	}
 	if e.usesLens {
@@ -87,6 +87,15 @@ func (e *examination) Brief(ctx context.Context) (pipeline.Turn, error) {
 	}
 	text, err := prompt.Build(run.Definition.Name, run.About(), work)
 	return pipeline.Turn{Speaker: "agent", Prompt: text, Tools: served, Draft: e.draft, Space: e.space, Reserve: checkerReserve}, err
+}
+
+// view is trimmed before its comments are read, so that none is read for an issue that is not shown.
+func (e *examination) view(ctx context.Context) survey.View {
+	view := e.run.Project.Pick(survey.Day(e.run.Started))
+	if e.target != nil {
+		view = prompt.Nearby(view, e.target.Repo)
+	}
+	return e.run.Project.WithComments(ctx, view)
 }
 
 // canKeepSecrets reports whether a weakness in the target could be filed where strangers can't read it.

@@ -16,18 +16,15 @@ const (
 )
 
 // Nearby is the view for a search: the open work of the target's repository first, and less of the others'.
-func (s Search) Nearby() survey.View {
-	if s.Map == nil {
-		return s.View
-	}
+func Nearby(whole survey.View, target string) survey.View {
 	inTarget := func(ref string) bool {
-		return strings.HasPrefix(ref, s.Map.Repo+"#") || strings.HasPrefix(ref, s.Map.Repo+"!")
+		return strings.HasPrefix(ref, target+"#") || strings.HasPrefix(ref, target+"!")
 	}
-	view := s.View
+	view := whole
 	view.Issues = favour(view.Issues, otherIssues, func(issue *survey.IssueView) bool { return inTarget(issue.Ref) })
-	view.IssuesLeftOut += len(s.View.Issues) - len(view.Issues)
+	view.IssuesLeftOut += len(whole.Issues) - len(view.Issues)
 	view.Changes = favour(view.Changes, otherChanges, func(change survey.ChangeView) bool { return inTarget(change.Ref) })
-	view.ChangesLeftOut += len(s.View.Changes) - len(view.Changes)
+	view.ChangesLeftOut += len(whole.Changes) - len(view.Changes)
 	for i := shownSnippets; i < len(view.Issues); i++ {
 		titled := *view.Issues[i]
 		titled.Snippet = ""

@@ -19,7 +19,10 @@ func TestASearchFavoursItsTargetsRepository(t *testing.T) {
 			search.View.Changes = append(search.View.Changes, survey.ChangeView{Ref: fmt.Sprintf("%s!%d", repo, number), Title: "A change"})
 		}
 	}
-	whole := prompt.Context(search.View)
+	if !strings.Contains(build(t, "brainstorm", search).User, prompt.Context(search.View)) {
+		t.Error("a search does not show the whole of its view")
+	}
+	search.View = prompt.Nearby(search.View, "acme/api")
 
 	shown := build(t, "brainstorm", search).User
 
@@ -30,9 +33,5 @@ func TestASearchFavoursItsTargetsRepository(t *testing.T) {
 		if got := strings.Count(shown, text); got != want {
 			t.Errorf("%q is shown %d times, want %d", text, got, want)
 		}
-	}
-	search.Map = nil
-	if !strings.Contains(build(t, "brainstorm", search).User, whole) {
-		t.Error("a search with no target does not show the whole view")
 	}
 }
