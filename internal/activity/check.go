@@ -151,7 +151,7 @@ var errSetAside = errors.New("the proposal is set aside, and the next run has it
 // setAside keeps a plan that has no verdict yet. Nothing of it is shown, since it may describe a weakness.
 func (c *check) setAside(cause error) pipeline.Conclusion {
 	fate := errSetAside
-	if err := c.run.Store.SetUnchecked(c.run.DryRun, state.Unchecked{Plan: c.unchecked, Focus: c.run.Focus}); err != nil {
+	if err := c.run.Store.SetUnchecked(c.run.DryRun, state.Held{Plan: c.unchecked, Focus: c.run.Focus}); err != nil {
 		fate = fmt.Errorf("the proposal could not be kept: %w", err)
 	}
 	return pipeline.Conclusion{Plan: c.unchecked.Bare(), Err: fault.Passing.Errorf("the checker gave no verdict: %w; %w", cause, fate)}

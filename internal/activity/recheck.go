@@ -20,18 +20,22 @@ type recheck struct {
 
 // setAsideEarlier returns the recheck that this run owes, if it owes one.
 func setAsideEarlier(run *pipeline.Run) *recheck {
-	unchecked, ok := run.Store.Unchecked(run.DryRun)
-	if !ok || run.PrintPrompt != nil || run.Focus != "" && run.Focus != unchecked.Focus {
+	if run.PrintPrompt != nil {
 		return nil
 	}
-	r := &recheck{run: run, unchecked: unchecked.Plan}
-	stale := run.Started.Sub(unchecked.Plan.CreatedAt) > writeback.ResumeWindow
-	if run.Force || stale || !newCheck(run, nil, nil, unchecked.Plan).needed() {
-		run.Warn("a proposal that an earlier run could not have checked is dropped")
-		run.Store.DropUnchecked(run.DryRun)
-		return nil
+	for _, held := range run.Store.Unchecked(run.DryRun) {
+		p, inReach := run.Within(held.Plan)
+		wanted := inReach && (run.Focus == "" || run.Focus == held.Focus)
+		stale := run.Started.Sub(p.CreatedAt) > writeback.ResumeWindow
+		switch {
+		case stale || wanted && (run.Force || !newCheck(run, nil, nil, p).needed()):
+			run.Warn("a proposal that an earlier run could not have checked is dropped")
+			run.Store.DropUnchecked(run.DryRun, p)
+		case wanted:
+			return &recheck{run: run, unchecked: p}
+		}
 	}
-	return r
+	return nil
 }
 
 func (r *recheck) Name() string { return "the proposal of an earlier run" }
@@ -53,7 +57,7 @@ func (r *recheck) Brief(ctx context.Context) (pipeline.Turn, error) {
 func (r *recheck) Conclude(_ context.Context, ending pipeline.Ending) pipeline.Conclusion {
 	conclusion, err := r.check.conclude(ending)
 	if err == nil {
-		r.run.Store.DropUnchecked(r.run.DryRun)
+		r.run.Store.DropUnchecked(r.run.DryRun, r.unchecked)
 		return conclusion
 	}
 	// Whatever else went wrong, the proposal gets one more try before it is dropped.
@@ -65,6 +69,6 @@ func (r *recheck) Conclude(_ context.Context, ending pipeline.Ending) pipeline.C
 
 func (r *recheck) GiveUp(context.Context, pipeline.Failure) (plan.Plan, error) {
 	r.run.Warn("the checker keeps failing on this proposal, so it is dropped")
-	r.run.Store.DropUnchecked(r.run.DryRun)
+	r.run.Store.DropUnchecked(r.run.DryRun, r.unchecked)
 	return plan.Plan{}, nil
 }

@@ -12,9 +12,9 @@ import (
 )
 
 // whole returns the environment of the project that the settings describe, when --repo names only
-// a part of it. A project has one dashboard, which may be in a repository that the flag leaves out.
+// a part of it. A project has one place in the cache, and one dashboard, which may be in a repository that the flag leaves out.
 func (a *app) whole(cmd *cobra.Command, part *config.Config) *pipeline.Env {
-	if !part.Dashboard.On || !cmd.Flags().Changed("repo") || part.File == "" {
+	if !cmd.Flags().Changed("repo") || part.File == "" {
 		return nil
 	}
 	flags := pflag.NewFlagSet("whole", pflag.ContinueOnError)

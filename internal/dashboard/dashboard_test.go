@@ -90,7 +90,7 @@ func body(t *testing.T, page Page, record state.Record, home int) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return compose(identity{name: marker.ProjectID(page.Project.Name)}, page.render(readers, record), line)
+	return compose(state.Identity{Name: marker.ProjectID(page.Project.Name)}, page.render(readers, record), line)
 }
 
 func TestThePageOfAUsualProject(t *testing.T) {

@@ -25,7 +25,7 @@ type Board struct {
 	// Warnings are for the run's report.
 	Warnings []string
 
-	owner   owner
+	owner   state.Owner
 	project *survey.Project
 	home    *survey.Repo
 	// issue is nil until there is a dashboard. spares are further ones, which Sync retires.
@@ -37,6 +37,7 @@ type Board struct {
 
 // Place is what decides where a dashboard goes.
 type Place struct {
+	Owner    state.Owner
 	Config   *config.Config
 	CI       config.CI
 	Accounts map[forge.Kind]*survey.Account
@@ -45,7 +46,7 @@ type Place struct {
 // Find looks for the dashboard in every repository of a survey, so that a laptop
 // and a CI job use the same one. It writes nothing.
 func Find(ctx context.Context, place Place, project *survey.Project, now time.Time) (*Board, error) {
-	b := &Board{owner: ownerOf(ctx, place.Config), project: project}
+	b := &Board{owner: place.Owner, project: project}
 	found, err := b.search(ctx, project.Repos)
 	if err != nil {
 		return nil, err
@@ -120,16 +121,16 @@ func (b *Board) warn(format string, args ...any) {
 
 // search returns the project's dashboards that tatara wrote, or else those that it had under an earlier name.
 func (b *Board) search(ctx context.Context, repos []*survey.Repo) ([]survey.Issue, error) {
-	found, err := b.searchFor(ctx, repos, b.owner.is)
+	found, err := b.searchFor(ctx, repos, b.owner.Is)
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
-	found, err = b.searchFor(ctx, repos, b.owner.was)
+	found, err = b.searchFor(ctx, repos, b.owner.Was)
 	slices.SortStableFunc(found, survey.OldestFirst)
 	return found[:min(len(found), 1)], err
 }
 
-func (b *Board) searchFor(ctx context.Context, repos []*survey.Repo, wanted func(identity) bool) ([]survey.Issue, error) {
+func (b *Board) searchFor(ctx context.Context, repos []*survey.Repo, wanted func(state.Identity) bool) ([]survey.Issue, error) {
 	var own, doubtful []survey.Issue
 	for _, repo := range repos {
 		for i, issue := range repo.Dashboards {
@@ -150,7 +151,7 @@ func (b *Board) searchFor(ctx context.Context, repos []*survey.Repo, wanted func
 }
 
 // matches goes by the title where an edit has removed the marker.
-func (b *Board) matches(issue forge.Issue, wanted func(identity) bool) bool {
+func (b *Board) matches(issue forge.Issue, wanted func(state.Identity) bool) bool {
 	if m := marker.Parse(issue.Body); m.Kind != "" {
 		return m.Kind == marker.Dashboard && wanted(identityIn(issue.Body))
 	}

@@ -40,8 +40,21 @@ var (
 var recordLine = regexp.MustCompile(`(?m)^<!-- tatara:record v(\d{1,9}) (\S*)`)
 
 // compose joins a body's parts: the marker, the page, the record's line and the project's.
-func compose(project identity, page, record string) string {
-	return fmt.Sprintf("%s\n\n%s\n\n%s\n%s", marker.Marker{Kind: marker.Dashboard, ID: project.name}, strings.TrimSpace(page), record, project.line())
+func compose(project state.Identity, page, record string) string {
+	identityLine := fmt.Sprintf("<!-- tatara:project repos=%s settings=%s -->", project.Repos, strings.Join(project.Homes, ","))
+	return fmt.Sprintf("%s\n\n%s\n\n%s\n%s", marker.Marker{Kind: marker.Dashboard, ID: project.Name}, strings.TrimSpace(page), record, identityLine)
+}
+
+var identityForm = regexp.MustCompile(`(?m)^<!-- tatara:project repos=(\w*) settings=([\w,]*) -->`)
+
+// identityIn reads a dashboard's body. The name is the id of its marker.
+func identityIn(body string) state.Identity {
+	stored := state.Identity{Name: marker.Parse(body).ID}
+	if match := identityForm.FindStringSubmatch(body); match != nil {
+		stored.Repos = match[1]
+		stored.Homes = strings.FieldsFunc(match[2], func(r rune) bool { return r == ',' })
+	}
+	return stored
 }
 
 // pageOf returns what a body shows.

@@ -106,7 +106,7 @@ func (b *Board) lookAgain(ctx context.Context) error {
 	b.made = nil
 	var found []survey.Issue
 	for i, issue := range issues {
-		if b.matches(issue, b.owner.is) {
+		if b.matches(issue, b.owner.Is) {
 			found = append(found, survey.Issue{Issue: &issues[i], Repo: b.home})
 		}
 	}
@@ -132,16 +132,16 @@ func (b *Board) write(ctx context.Context, record state.Record, page *Page) erro
 		text = cmp.Or(pageOf(b.issue.Body), text)
 	}
 	if b.issue == nil {
-		return b.create(ctx, readers.title(), compose(b.owner.identity, text, line))
+		return b.create(ctx, readers.title(), compose(b.owner.Identity, text, line))
 	}
 	before := identityIn(b.issue.Body)
-	after := b.owner.update(before)
+	after := b.owner.Update(before)
 	body := compose(after, text, line)
 	if body == tidy(b.issue.Body) {
 		return nil
 	}
 	title := ""
-	if after.name != before.name {
+	if after.Name != before.Name {
 		title = readers.title()
 	}
 	return b.home.Account.EditIssue(ctx, b.home.Repo, b.issue.Number, title, body)

@@ -51,8 +51,8 @@ func (e *Env) surveyWhole(ctx context.Context) (*survey.Project, error) {
 	return whole.readChanges(ctx, &survey.Surveyor{Config: whole.Config, Accounts: whole.Accounts})
 }
 
-func (e *Env) dashboardPlace() dashboard.Place {
-	return dashboard.Place{Config: e.whole().Config, CI: e.CI, Accounts: e.whole().Accounts}
+func (e *Env) dashboardPlace(store *state.Store) dashboard.Place {
+	return dashboard.Place{Owner: store.Owner(), Config: e.whole().Config, CI: e.CI, Accounts: e.whole().Accounts}
 }
 
 // findBoard looks for the dashboard, and has the store learn its record. surveyed may be nil.
@@ -65,7 +65,7 @@ func (e *Env) findBoard(ctx context.Context, surveyed *survey.Project, store *st
 		b.project, b.err = e.surveyWhole(ctx)
 	}
 	if b.err == nil {
-		b.Board, b.err = dashboard.Find(ctx, e.dashboardPlace(), b.project, e.Now())
+		b.Board, b.err = dashboard.Find(ctx, e.dashboardPlace(store), b.project, e.Now())
 	}
 	if b.err != nil {
 		b.err = fmt.Errorf("the dashboard can't be read: %w", b.err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"tatara/internal/plan"
 	"tatara/internal/report"
@@ -18,13 +19,16 @@ func (r *Run) resume(ctx context.Context) error {
 		return nil
 	}
 	var failures []error
-	for _, p := range r.Store.Pending() {
+	for _, held := range r.Store.Pending() {
+		p, inReach := r.Within(held.Plan)
+		expired := r.Started.Sub(p.CreatedAt) > writeback.ResumeWindow
 		switch {
-		case !r.wants(p) && p.Finding == nil:
-			r.leave(p)
-		case r.Force || r.Started.Sub(p.CreatedAt) > writeback.ResumeWindow:
+		case expired || r.Force && inReach:
 			r.leave(p)
 			r.Store.Release(p)
+		case !inReach:
+		case !r.wants(p) && p.Finding == nil:
+			r.leave(p)
 		case p.Unscreened:
 			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error { return r.screenPending(ctx, p, space) }))
 		default:
@@ -57,8 +61,42 @@ func (r *Run) resumePlan(ctx context.Context, p plan.Plan, space *workspace.Work
 
 // leave tells a person how to write a pending plan that this run won't.
 func (r *Run) leave(p plan.Plan) {
-	_, err := r.writer().Keep(p, errors.New("an earlier run did not finish writing its plan, and this one leaves it be"))
+	err := errors.New("an earlier run did not finish writing its plan, and this one leaves it be")
+	if !r.mustHide(p) {
+		_, err = r.writer().Keep(p, err)
+	}
 	r.Warn("%v", err)
+}
+
+// Within returns what this run may take up of an earlier run's plan, since the project's repositories
+// can have changed, and --repo can name a part of them. With false, the whole plan waits for another run.
+func (r *Run) Within(p plan.Plan) (plan.Plan, bool) {
+	outside := slices.DeleteFunc(p.Repos(), r.covers)
+	switch {
+	case r.mustHide(p):
+		r.Warn("the plan of an earlier run waits for a run whose log is not public, since that run read a repository that is not")
+		return p, false
+	case len(outside) == 0 || r.Project.Incomplete: // the rules put off what can't be found for now
+		return p, true
+	case r.Whole != nil:
+		return p, false
+	case len(outside) == len(p.Repos()):
+		r.Warn("the plan of an earlier run waits, since %s is not in the project", outside[0])
+		return p, false
+	}
+	r.Warn("the plan of an earlier run goes on without %s, which is not in the project", strings.Join(outside, " and "))
+	return p.Without(outside), true
+}
+
+func (r *Run) covers(repo string) bool {
+	_, err := r.Project.Find(repo)
+	return err == nil
+}
+
+// mustHide keeps from a public log what was learned in a non-public repository that the survey, and so checkLog, did not see.
+func (r *Run) mustHide(p plan.Plan) bool {
+	unseen := func(repo string) bool { return !r.covers(repo) }
+	return r.publicLog && !r.Config.AllowPrivateToPublic && slices.ContainsFunc(p.NonPublic, unseen)
 }
 
 // wants reports whether a pending plan is work that this run was asked for.

@@ -111,7 +111,7 @@ func (r *Run) locked(ctx context.Context, work func(context.Context) error) (err
 	if r.Config.Local != nil && r.Writes() {
 		return config.Errorf("this checkout has no GitHub or GitLab remote, so there is nowhere to write: add --dry-run, or name a repository with --repo")
 	}
-	if r.Store, err = state.Open(r.Config, r.CI, r.Definition.Name, r.Log); err != nil {
+	if r.Store, err = state.Open(ctx, r.whole().Config, r.Config, r.CI, r.Definition.Name, r.Log); err != nil {
 		return err
 	}
 	if r.PrintPrompt == nil {

@@ -25,7 +25,7 @@ func (e *Env) Status(ctx context.Context, project *survey.Project, since time.Ti
 			warn(fmt.Errorf("the proposals in %s are not counted: %w", repo.Name, err))
 		}
 	}
-	store := state.Look(e.Config)
+	store := state.Look(ctx, e.whole().Config)
 	board := e.findBoard(ctx, project, store)
 	warn(board.err)
 	record := store.Record()

@@ -34,7 +34,7 @@ func (r *Run) noteTrouble(ctx context.Context, err error) {
 
 // isShownAsFailing spares an idle run the whole survey: its glance holds an open dashboard too.
 func (r *Run) isShownAsFailing(ctx context.Context) bool {
-	if found, err := dashboard.Find(ctx, r.dashboardPlace(), r.Project, r.Now()); err == nil {
+	if found, err := dashboard.Find(ctx, r.dashboardPlace(r.Store), r.Project, r.Now()); err == nil {
 		r.Store.Learn(found.Record)
 	}
 	return r.Store.InTrouble()

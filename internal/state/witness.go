@@ -2,8 +2,6 @@ package state
 
 import (
 	"context"
-	"os"
-	"strings"
 
 	"tatara/internal/ledger"
 )
@@ -29,11 +27,8 @@ func (s *Store) Add(news Record) error {
 
 func (s *Store) mergeFiles(ext string) Record {
 	var merged Record
-	entries, _ := os.ReadDir(s.statePath("")) // with no folder, nothing is remembered
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), s.projectID()+ext) {
-			merged = Merge(merged, load[Record](s.statePath(entry.Name())))
-		}
+	for _, path := range s.list("", s.id+ext) {
+		merged = Merge(merged, load[Record](path))
 	}
 	return merged
 }
@@ -61,5 +56,5 @@ func (s *Store) Book(dryRun bool, charge ledger.Charge) error {
 
 // LockDashboard waits until no other run on this machine is between reading the project's dashboard and writing it.
 func (s *Store) LockDashboard(ctx context.Context) (unlock func(), err error) {
-	return s.lock(ctx, "dashboard-"+s.projectID(), "Another run on this machine is updating the dashboard; waiting for it to finish")
+	return s.lock(ctx, "dashboard-"+s.id, "Another run on this machine is updating the dashboard; waiting for it to finish")
 }
