@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"tatara/internal/forge"
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
 	"tatara/internal/pipeline"
@@ -119,12 +120,26 @@ func (c *check) showEarlierFindings(ctx context.Context, r ruling) error {
 			return err
 		}
 		earlier = append(earlier, filed[:min(len(filed), nearestIssues)]...)
+		earlier = append(earlier, c.withheldIn(m.repo)...)
 	}
 	if len(earlier) == 0 {
 		return nil
 	}
 	c.sawPrivate = true
-	return fmt.Errorf("tatara has filed these privately before. If this is one of them, answer duplicate; if not, answer sensitive again.\n%s", prompt.EarlierFindings(earlier))
+	return fmt.Errorf("tatara has filed these privately before, or will. If this is one of them, answer duplicate; if not, answer sensitive again.\n%s", prompt.EarlierFindings(earlier))
+}
+
+// withheldIn returns the findings that wait to be filed privately in a repository.
+func (c *check) withheldIn(repo *survey.Repo) []survey.Issue {
+	var waiting []survey.Issue
+	for _, held := range c.run.Store.Pending() {
+		for _, proposal := range held.Plan.Proposals {
+			if proposal.Sensitive && proposal.Repo == repo.Address() {
+				waiting = append(waiting, survey.Issue{Issue: &forge.Issue{Title: proposal.Title, Body: proposal.Body}, Repo: repo})
+			}
+		}
+	}
+	return waiting
 }
 
 // conclude leaves in the plan what the verdict admits. The error is for a turn that gave no verdict.

@@ -8,6 +8,7 @@ import (
 
 	"tatara/internal/plan"
 	"tatara/internal/report"
+	"tatara/internal/state"
 	"tatara/internal/workspace"
 	"tatara/internal/writeback"
 )
@@ -21,30 +22,65 @@ func (r *Run) resume(ctx context.Context) error {
 	var failures []error
 	for _, held := range r.Store.Pending() {
 		p, inReach := r.Within(held.Plan)
-		expired := r.Started.Sub(p.CreatedAt) > writeback.ResumeWindow
 		switch {
-		case expired || r.Force && inReach:
+		case r.isOver(p, inReach):
 			r.leave(p)
 			r.Store.Release(p)
 		case !inReach:
 		case !r.wants(p) && p.Finding == nil:
 			r.leave(p)
 		case p.Unscreened:
-			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error { return r.screenPending(ctx, p, space) }))
+			failures = append(failures, r.screenPending(ctx, p))
 		default:
-			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error { return r.resumePlan(ctx, p, space) }))
+			failures = append(failures, r.resumePlan(ctx, p))
 		}
 	}
 	if r.Resumed && r.report.Agent == nil {
 		r.note("Resumed the plan of an earlier run, with no model call.")
 	}
+	r.reopenWithheld(ctx)
 	return errors.Join(failures...)
 }
 
-func (r *Run) resumePlan(ctx context.Context, p plan.Plan, space *workspace.Workspace) error {
-	result := r.writer().Resume(ctx, p, space)
-	// A finding that waits for the right to file it privately holds up nothing.
-	if result.Pending && (result.Err != nil || p.Change != nil) {
+// isOver reports whether a pending plan is to be tried no more.
+func (r *Run) isOver(p plan.Plan, inReach bool) bool {
+	age := r.Started.Sub(p.CreatedAt)
+	if r.waitsForRight(p) {
+		return age > writeback.WithheldWindow
+	}
+	return age > writeback.ResumeWindow || r.Force && inReach
+}
+
+func (r *Run) waitsForRight(p plan.Plan) bool {
+	return slices.ContainsFunc(r.Store.Withheld(), func(note state.Withheld) bool { return note.Made.Equal(p.CreatedAt) })
+}
+
+// reopenWithheld has the area of a finding whose text is lost examined again, once that finding could be filed.
+func (r *Run) reopenWithheld(ctx context.Context) {
+	for _, note := range r.Store.Withheld() {
+		switch {
+		case slices.ContainsFunc(r.Store.Pending(), func(held state.Held) bool { return held.Plan.CreatedAt.Equal(note.Made) }):
+		case !r.Definition.Finds || r.Started.Sub(note.Made) > writeback.WithheldWindow:
+			r.Store.DropWithheld(note.Made)
+		case writeback.MayFileNow(ctx, r.Project, note):
+			r.Log.Info("A finding was withheld and not kept, so the code that it came from is due again")
+			areas := r.Store.Areas(false)
+			areas.Reopen(note.Made)
+			r.warnIfUnsaved(r.Store.SetAreas(false, areas))
+			r.Store.DropWithheld(note.Made)
+		}
+	}
+}
+
+func (r *Run) resumePlan(ctx context.Context, p plan.Plan) error {
+	return r.inWorkspace(func(space *workspace.Workspace) error { return r.recordResumed(p, r.writer().Resume(ctx, p, space)) })
+}
+
+func (r *Run) recordResumed(p plan.Plan, result writeback.Result) error {
+	switch {
+	case r.Force && result.Err != nil: // only a finding that waits for the right is tried in spite of --force
+		r.Store.Release(p)
+	case result.Pending && (result.Err != nil || p.Change != nil): // such a finding holds up nothing
 		r.Pending = append(r.Pending, p)
 	}
 	unwritten := func(a report.Action) bool { return a.Status != report.Existing }

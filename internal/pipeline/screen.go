@@ -119,7 +119,7 @@ func screening(ctx context.Context, repo *survey.Repo, work plan.Work) prompt.Sc
 }
 
 // screenPending gives the screen a plan that an earlier run set aside, and delivers the result.
-func (r *Run) screenPending(ctx context.Context, p plan.Plan, space *workspace.Workspace) error {
+func (r *Run) screenPending(ctx context.Context, p plan.Plan) error {
 	if r.Preflight {
 		r.Pending = append(r.Pending, p)
 		return nil
@@ -134,5 +134,5 @@ func (r *Run) screenPending(ctx context.Context, p plan.Plan, space *workspace.W
 		r.Pending = append(r.Pending, p)
 		return conclusion.Err
 	}
-	return errors.Join(conclusion.Err, r.resumePlan(ctx, conclusion.Plan, space))
+	return errors.Join(conclusion.Err, r.resumePlan(ctx, conclusion.Plan))
 }

@@ -2,14 +2,17 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 
+	"tatara/internal/config"
 	"tatara/internal/files"
 	"tatara/internal/plan"
 )
@@ -19,11 +22,37 @@ import (
 
 var errNoKey = errors.New("this job's cache may be public, and the job has no lasting secret to encrypt the text with")
 
-func newCipher() (cipher.AEAD, error) {
-	secret := cmp.Or(os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("CLAUDE_CODE_OAUTH_TOKEN"), os.Getenv("GITLAB_TOKEN"))
-	if secret == "" {
-		return nil, errNoKey
+// lastingSecrets returns the job's secrets that a later job will have too, those that are least often replaced first.
+func lastingSecrets() []string {
+	secrets := []string{os.Getenv("ANTHROPIC_API_KEY"), os.Getenv("CLAUDE_CODE_OAUTH_TOKEN"),
+		os.Getenv("ANTHROPIC_FOUNDRY_API_KEY"), os.Getenv("AZURE_CLIENT_SECRET"), googleKey()}
+	if os.Getenv("AWS_SESSION_TOKEN") == "" {
+		secrets = append(secrets, os.Getenv("AWS_SECRET_ACCESS_KEY"))
 	}
+	secrets = append(secrets, os.Getenv(config.SigningKeyVariable), os.Getenv("GITLAB_TOKEN"))
+	for _, token := range []string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")} {
+		if strings.HasPrefix(token, "ghp_") || strings.HasPrefix(token, "github_pat_") { // an App's token lasts an hour
+			secrets = append(secrets, token)
+		}
+	}
+	// Each of these two has a short-lived form as well.
+	return append(secrets, os.Getenv("AWS_BEARER_TOKEN_BEDROCK"), os.Getenv("ANTHROPIC_AUTH_TOKEN"))
+}
+
+// googleKey is a service account's. The file of a federated sign-in holds none.
+func googleKey() string {
+	var account struct {
+		Key string `json:"private_key"`
+	}
+	data, _ := os.ReadFile(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"))
+	_ = json.Unmarshal(data, &account)
+	return account.Key
+}
+
+// isHardToGuess leaves out a placeholder, such as a gateway is given for a key.
+func isHardToGuess(secret string) bool { return len(secret) >= 20 }
+
+func newCipher(secret string) (cipher.AEAD, error) {
 	key, err := hkdf.Key(sha256.New, []byte(secret), nil, "tatara state", 32)
 	if err != nil {
 		return nil, err
@@ -40,7 +69,12 @@ const sealedPrefix = "tatara-sealed-1\n"
 // write stores data, encrypted if it is secret and the cache may be public.
 func (s *Store) write(path string, data []byte, secret bool) error {
 	if secret && s.maybePublic {
-		aead, err := newCipher()
+		secrets := lastingSecrets()
+		at := slices.IndexFunc(secrets, isHardToGuess)
+		if at < 0 {
+			return errNoKey
+		}
+		aead, err := newCipher(secrets[at])
 		if err != nil {
 			return err
 		}
@@ -49,16 +83,21 @@ func (s *Store) write(path string, data []byte, secret bool) error {
 	return files.Write(path, data)
 }
 
-// read returns what write stored.
+// read returns what write stored. It tries each secret, since the job may have gained one.
 func read(path string) ([]byte, error) {
 	data, err := files.Read(path, plan.MaxFileSize)
 	sealed, isSealed := bytes.CutPrefix(data, []byte(sealedPrefix))
 	if err != nil || !isSealed {
 		return data, err
 	}
-	aead, err := newCipher()
-	if err != nil {
-		return nil, err
+	for _, secret := range lastingSecrets() {
+		aead, err := newCipher(secret)
+		if err != nil {
+			return nil, err
+		}
+		if data, err := aead.Open(nil, nil, sealed, nil); err == nil {
+			return data, nil
+		}
 	}
-	return aead.Open(nil, nil, sealed, nil)
+	return nil, errors.New("the job no longer has the secret that the text was encrypted with")
 }

@@ -117,8 +117,10 @@ func (d *delivery) write(ctx context.Context, p plan.Plan, write plan.Write) err
 	url, err := poster{Write: write, change: p.Change, config: d.Config, space: d.space, warn: d.warn}.post(ctx)
 	action.Status = report.Written
 	action.URL = url
+	lack, isWithheld := errors.AsType[cannotFilePrivately](err)
 	switch {
-	case errors.As(err, &cannotFilePrivately{}):
+	case isWithheld:
+		d.result.withheld = append(d.result.withheld, lack)
 		action.Status = report.NotWritten
 		action.Reason = err.Error()
 		d.warn("%v", err)

@@ -3,6 +3,7 @@
 package writeback
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,8 +20,12 @@ import (
 	"tatara/internal/workspace"
 )
 
-// ResumeWindow is how long runs try a pending plan again, in place of paying for a new one.
-const ResumeWindow = 7 * 24 * time.Hour
+const (
+	// ResumeWindow is how long runs try a pending plan again, in place of paying for a new one.
+	ResumeWindow = 7 * 24 * time.Hour
+	// WithheldWindow takes its place for a finding that waits for a person to give the token a right.
+	WithheldWindow = 90 * 24 * time.Hour
+)
 
 // Writer writes the plans of one activity.
 type Writer struct {
@@ -51,6 +56,8 @@ type Result struct {
 	// Pending is set when the next run will try the plan again.
 	Pending bool
 	Err     error
+
+	withheld []cannotFilePrivately
 }
 
 func (r Result) has(status report.Fate) bool {
@@ -101,14 +108,16 @@ func (w Writer) attempt(ctx context.Context, p plan.Plan, space *workspace.Works
 	}
 	holdErr := w.Store.Hold(p)
 	result := w.conceal(p, w.reviewAndWrite(ctx, p, space, allOrNothing))
-	if holdErr != nil {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("the next run can't resume this plan: %v", holdErr))
+	noteErr := w.noteWithheld(p, result)
+	if err := cmp.Or(holdErr, noteErr); err != nil {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("the next run can't resume this plan: %v", err))
 	}
 	if w.stoppedByPerson(ctx) {
 		result.Pending = false
 	}
 	if !result.Pending {
 		w.Store.Release(p)
+		w.Store.DropWithheld(p.CreatedAt)
 	}
 	return result
 }
