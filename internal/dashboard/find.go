@@ -78,6 +78,25 @@ func Find(ctx context.Context, place Place, project *survey.Project, now time.Ti
 	return b, nil
 }
 
+// Glance returns the record of the dashboards that a survey holds, and is empty where it holds none or they can't be read.
+// It makes no request for a closed or missing one, and so reads another repository only where the settings put the dashboard.
+func Glance(ctx context.Context, place Place, project *survey.Project) state.Record {
+	repos := project.Repos
+	if place.Config.Dashboard.Repo.Path != "" && !slices.ContainsFunc(repos, place.names) {
+		if home, err := place.home(ctx, project); err == nil {
+			repos = []*survey.Repo{home}
+		}
+	}
+	b := &Board{owner: place.Owner, project: project}
+	found, _ := b.search(ctx, repos)
+	var merged state.Record
+	for _, issue := range found {
+		record, _ := decode(issue.Body)
+		merged = state.Merge(merged, record)
+	}
+	return merged
+}
+
 // isBrieflyUnread leaves out a token that can't sign in, which takes a person to mend.
 func isBrieflyUnread(repo *survey.Repo) bool {
 	return repo.Account.Err == nil && fault.Of(repo.ReadErr()) == fault.Passing

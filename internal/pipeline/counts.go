@@ -60,7 +60,10 @@ func (r *Run) rememberCounts(project *survey.Project) {
 		}
 	}
 	r.warnIfUnsaved(r.Store.UpdateCounts(changeCounts, changes))
-	r.warnIfUnsaved(r.Store.UpdateCounts(proposalCounts, countProposals(project)))
+	// A count stands in for one repository while proposals go to another, and each new count costs the dashboard's wait.
+	if entries := r.whole().Config.Repos; len(entries) > 1 || entries[0].All {
+		r.warnIfUnsaved(r.Store.UpdateCounts(proposalCounts, countProposals(project)))
+	}
 }
 
 // unseen sums the remembered counts of the project's repositories that are not among those just counted.

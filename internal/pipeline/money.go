@@ -14,6 +14,7 @@ import (
 	"tatara/internal/ledger"
 	"tatara/internal/plan"
 	"tatara/internal/report"
+	"tatara/internal/survey"
 )
 
 // A run reserves all that it may spend before it calls the model, and settles when it ends. So one that is
@@ -170,13 +171,13 @@ func (r *Run) closeBooks(runErr error) error {
 	return nil
 }
 
-// bookPlan enters the cost of a plan that is applied, unless it is another project's.
+// bookPlan enters the cost of a plan that is applied, once, unless it is another project's.
 // A job that ended before it took over its preflight's offer has cost nothing.
-func (r *Run) bookPlan(ctx context.Context, p plan.Plan) {
-	if !r.Writes() {
+func (r *Run) bookPlan(ctx context.Context, p plan.Plan, surveyed *survey.Project) {
+	if !r.Writes() || r.board.opened { // only its booking opens the dashboard this early
 		return
 	}
-	r.openDashboard(ctx, nil)
+	r.openDashboard(ctx, surveyed)
 	spending := r.Store.Ledger(false)
 	offer, offered := spending.Offer(r.Definition.Name, p.CreatedAt.Add(-offerTime))
 	sameName := strings.EqualFold(p.Project, r.Config.Project)

@@ -75,27 +75,6 @@ func Execute(ctx context.Context, env *Env, definition Definition, options Optio
 	return r.reported(ctx, r.execute)
 }
 
-// Apply carries out the plan in a file, with no model call.
-func Apply(ctx context.Context, env *Env, definition Definition, p plan.Plan, file string, dryRun bool) (*report.Run, error) {
-	r := &Run{Env: env, Options: Options{DryRun: dryRun}, Definition: definition}
-	return r.reported(ctx, func(ctx context.Context) error {
-		r.bookPlan(ctx, p)
-		var failures []error
-		for _, part := range p.Parts() {
-			r.noteOn(part)
-			if part.Empty() {
-				continue
-			}
-			failures = append(failures, r.inWorkspace(func(space *workspace.Workspace) error {
-				return r.record(r.writer().Apply(ctx, r.opened(part), file, space))
-			}))
-		}
-		err := errors.Join(failures...)
-		r.noteJob(ctx, p.Job, err)
-		return err
-	})
-}
-
 // reported does a run's work under its lock, and completes the report.
 func (r *Run) reported(ctx context.Context, work func(context.Context) error) (*report.Run, error) {
 	r.Started = r.Now()

@@ -7,7 +7,6 @@ import (
 
 	"tatara/internal/config"
 	"tatara/internal/dashboard"
-	"tatara/internal/plan"
 	"tatara/internal/state"
 )
 
@@ -34,19 +33,6 @@ func (r *Run) noteTrouble(ctx context.Context, err error) {
 
 // isShownAsFailing spares an idle run the whole survey: its glance holds an open dashboard too.
 func (r *Run) isShownAsFailing(ctx context.Context) bool {
-	if found, err := dashboard.Find(ctx, r.dashboardPlace(r.Store), r.Project, r.Now()); err == nil {
-		r.Store.Learn(found.Record)
-	}
+	r.Store.Learn(dashboard.Glance(ctx, r.dashboardPlace(r.Store), r.Project))
 	return r.Store.InTrouble()
-}
-
-// noteJob is noteTrouble for the agent's job, if a plan comes from one, and for applying that plan.
-func (r *Run) noteJob(ctx context.Context, job *plan.Job, applyErr error) {
-	switch {
-	case job == nil:
-	case job.Failure != "":
-		r.noteTrouble(ctx, errors.New(job.Failure))
-	default:
-		r.noteTrouble(ctx, applyErr)
-	}
 }
