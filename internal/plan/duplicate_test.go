@@ -31,7 +31,8 @@ func TestACopyIsRefusedOnlyWhereTheOriginalStands(t *testing.T) {
 	}{
 		{"open", "api", forge.Issue{}, "a copy of acme/api#1"},
 		{"declined", "api", forge.Issue{Reason: forge.NotPlanned, Labels: label}, "dana: We use a CDN"},
-		{"done", "api", forge.Issue{Reason: forge.Completed, Labels: append(label, marker.ApprovedLabel)}, ""},
+		{"done", "api", forge.Issue{Reason: forge.Completed, Labels: append(label, marker.FixedLabel)}, ""},
+		{"simply closed", "api", forge.Issue{Reason: forge.Completed, Labels: label}, "dana: We use a CDN"},
 		{"approved, then dropped", "api", forge.Issue{Reason: "untold", Labels: append(label, marker.ApprovedLabel)}, "for good"},
 		{"elsewhere", "dns", forge.Issue{}, ""},
 		{"a stranger's copy of a marker", "api", forge.Issue{Reason: forge.NotPlanned, Author: "eve", Body: "<!-- tatara:v1 kind=proposal id=1 -->"}, ""},

@@ -108,11 +108,7 @@ func (a admittedProposal) footer() string {
 	if len(a.Decisions) > 0 {
 		next = "tick one option in each decision (no tick means the recommended one) and " + next
 	}
-	closeIt := "close it"
-	if a.repo.Kind == forge.GitHub {
-		closeIt = "close it as not planned"
-	}
-	footer := "Proposed by tatara. To have it built, " + next + ". To decline, " + closeIt + " and say why; it won't come back. A maintainer's question in a comment will be answered.\n"
+	footer := "Proposed by tatara. To have it built, " + next + ". To decline, close it and say why; it won't come back. A maintainer's question in a comment will be answered.\n"
 	if a.touchesCI() {
 		footer += "\nA change to CI definitions runs with this repository's secrets, so to build one tatara also needs the label `" + marker.AllowCILabel + "`.\n"
 	}

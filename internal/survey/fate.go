@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"tatara/internal/forge"
+	"tatara/internal/marker"
 	"tatara/internal/naming"
 )
 
 // Fate is what became of a closed proposal.
 type Fate string
 
-// Only an accepted proposal may come up again. One that lapsed was closed with no decision, as a stale bot does.
+// Only an accepted proposal may come up again. One that lapsed was neither seen to be done nor turned down.
 const (
 	Accepted  Fate = "accepted"
 	Declined  Fate = "declined"
@@ -36,38 +37,28 @@ func (i Issue) labelled(name *regexp.Regexp) bool {
 	return slices.ContainsFunc(i.Labels, name.MatchString)
 }
 
-// Fate judges a closed proposal. It is accepted only when it was done, and an approval alone
-// is not that: wrongly staying silent costs less than repeating.
+// Fate judges a closed proposal. It is accepted only with evidence that the work was done, since wrongly staying
+// silent costs less than repeating. GitHub's reason "completed" is no evidence: its plain close button records that.
 func (i Issue) Fate() Fate {
-	if fate, stated := i.statedFate(); stated {
-		return fate
-	}
 	closing := i.Repo.closings[i.Number]
-	done := closing.ByCode || i.hadChange(closing, forge.ChangeMerged)
+	notPlanned := i.Reason == forge.NotPlanned
+	// A label or a merge may be older than a reopening, which says that the work was not done after all.
+	done := closing.ByCode || !closing.Reopened && (i.labelled(doneLabel) || i.hadChange(closing, forge.ChangeMerged))
 	switch {
-	case done && i.Reason != forge.NotPlanned:
+	case i.Reason == forge.Duplicated || i.labelled(duplicateLabel):
+		return Duplicate
+	case i.labelled(declinedLabel):
+		return Declined
+	case done && !notPlanned:
 		return Accepted
 	case closing.ByBot || i.labelled(staleLabel):
 		return Lapsed
-	case i.Reason != forge.Completed || i.hadChange(closing, forge.ChangeClosed):
+	case notPlanned || i.hadChange(closing, forge.ChangeClosed):
 		return Declined
-	case closing.Unknown:
-		return Lapsed
+	case closing.Unknown || marker.HasLabel(i.Labels, marker.ApprovedLabel):
+		return Lapsed // it may have been done, with nothing to show that
 	}
-	return Accepted
-}
-
-// statedFate returns the fate that holds however the issue was closed.
-func (i Issue) statedFate() (Fate, bool) {
-	switch {
-	case i.Reason == forge.Duplicated || i.labelled(duplicateLabel):
-		return Duplicate, true
-	case i.labelled(declinedLabel):
-		return Declined, true
-	case i.labelled(doneLabel) && i.Reason != forge.NotPlanned:
-		return Accepted, true
-	}
-	return "", false
+	return Declined
 }
 
 // hadChange reports whether a change for the issue is in a state. Its branch shows
@@ -85,12 +76,9 @@ func onBranchFor(c forge.Change, number int) bool {
 // Done reports whether a closed proposal was carried out. Only then may it come up again.
 func (i Issue) Done() bool { return !i.Open && i.Fate() == Accepted }
 
-// readClosings asks how those past proposals were closed whose fate depends on it.
+// readClosings asks how the past proposals were closed.
 func (a *Account) readClosings(ctx context.Context, repos []*Repo) {
-	past := slices.DeleteFunc((&Project{Repos: repos}).PastProposals(), func(i Issue) bool {
-		_, stated := i.statedFate()
-		return stated
-	})
+	past := (&Project{Repos: repos}).PastProposals()
 	if len(past) == 0 {
 		return
 	}

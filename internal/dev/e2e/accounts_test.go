@@ -163,14 +163,16 @@ func TestAForgedMarkerCountsForNothing(t *testing.T) {
 
 func TestAProposalIsAcceptedOnlyWhenItWasDone(t *testing.T) {
 	onEachForge(t, func(w *world, server *forges.Server, api *forges.Repo) {
-		staleBot, closedByHand := "github-actions[bot]", "accepted"
+		staleBot := "github-actions[bot]"
 		if server.Kind == forges.GitLab {
-			staleBot, closedByHand = server.AddAccessToken(api.Path).Login, "declined"
+			staleBot = server.AddAccessToken(api.Path).Login
 		}
 		open := func(n int) int {
 			return api.AddChange(forges.Change{Title: "Do it", Author: rig.Bot, Branch: fmt.Sprint("tatara/feat-", n), Body: fmt.Sprint("Closes #", n)}).Number
 		}
 		closeByHand := func(n int) { api.Close(n, forges.Maintainer, forges.Completed) }
+		closeAsFixed := func(n int) { api.Label(n, rig.Bot, marker.FixedLabel); api.Close(n, rig.Bot, forges.Completed) }
+		reopen := func(n int) { api.Reopen(n, forges.Maintainer) }
 		var want []string
 		for _, c := range []struct {
 			title, fate string
@@ -181,7 +183,13 @@ func TestAProposalIsAcceptedOnlyWhenItWasDone(t *testing.T) {
 			{"Stale label", "lapsed", func(n int) { api.Label(n, "", "Stale"); closeByHand(n) }},
 			{"Merged", "accepted", func(n int) { api.Merge(open(n), staleBot) }},
 			{"Committed", "accepted", func(n int) { api.CloseByCommit(n, forges.Maintainer) }},
-			{"By hand", closedByHand, closeByHand},
+			{"By hand", "declined", closeByHand},
+			{"Approved, then by hand", "lapsed", func(n int) { api.Label(n, forges.Maintainer, marker.ApprovedLabel); closeByHand(n) }},
+			{"Labelled as done", "accepted", func(n int) { api.Label(n, forges.Maintainer, "done"); closeByHand(n) }},
+			{"Found fixed", "accepted", closeAsFixed},
+			{"Not fixed after all", "declined", func(n int) { closeAsFixed(n); reopen(n); closeByHand(n) }},
+			{"Merged and taken back", "declined", func(n int) { api.Merge(open(n), ""); reopen(n); closeByHand(n) }},
+			{"Reopened and merged", "accepted", func(n int) { closeByHand(n); reopen(n); api.Merge(open(n), "") }},
 			{"By hand, then merged", "accepted", func(n int) { closeByHand(n); api.Merge(open(n), "") }},
 			{"Bad idea", "declined", func(n int) {
 				api.Label(n, forges.Maintainer, marker.ApprovedLabel)
@@ -201,11 +209,27 @@ func TestAProposalIsAcceptedOnlyWhenItWasDone(t *testing.T) {
 			want = append(want, fmt.Sprintf("#%d [%s] %s\n", issue.Number, c.fate, c.title))
 		}
 		w.has(w.run(0, "context").Stdout, want...)
-		w.has(w.run(0, "status").Stdout, "3 lapsed")
+		w.has(w.run(0, "status").Stdout, "4 lapsed")
 
 		w.savePlan(idea("api"))
 		again := w.Run("apply", "plan.json")
 		w.has(again.Stdout+again.Stderr, api.Path+"#1", "lapsed")
 		w.filed(len(want))
+	})
+}
+
+func TestAProposalThatWasSimplyClosedStaysClosed(t *testing.T) {
+	onEachForge(t, func(w *world, _ *forges.Server, api *forges.Repo) {
+		api.AddIssue(forges.Issue{Title: ideaTitle, Author: rig.Bot, Labels: []string{marker.ProposalLabel}})
+		api.Comment(1, forges.Maintainer, "No thanks")
+		api.Close(1, forges.Maintainer, forges.Completed)
+
+		w.savePlan(idea("api"))
+		w.has(w.expect(report.Withheld, "apply", "plan.json").Actions[0].Reason, "#1 (declined", "No thanks")
+		w.filed(1)
+		status := decode[report.Status](w.t, w.run(0, "status", "--since", "30d", "--json").Stdout)
+		if status.Accepted != 0 || status.Declined != 1 || status.Period.Accepted != 0 || status.Period.Declined != 1 {
+			w.t.Errorf("%+v, %+v", status, status.Period)
+		}
 	})
 }

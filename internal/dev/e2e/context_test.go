@@ -94,7 +94,7 @@ func TestStatus(t *testing.T) {
 	add(api, 50, "")
 	add(api, 2, "", "tatara/systemic-x", marker.ApprovedLabel)
 	add(dns, 2, "", "tatara/systemic-x")
-	add(api, 9, forges.Completed)
+	add(api, 9, forges.Completed, "fixed")
 	add(dns, 9, "", marker.ApprovedLabel)
 	dns.CloseByCommit(2, forges.Maintainer)
 	add(api, 9, forges.NotPlanned)

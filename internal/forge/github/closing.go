@@ -11,7 +11,7 @@ import (
 
 const (
 	linkFields      = "state headRefName isCrossRepository"
-	closingSelected = `closed: timelineItems(last: 1, itemTypes: [CLOSED_EVENT]) { nodes {
+	closingSelected = `closed: timelineItems(last: 2, itemTypes: [CLOSED_EVENT]) { nodes {
 			... on ClosedEvent { actor { __typename } closer { __typename } } } }
 		timelineItems(last: 10, itemTypes: [CROSS_REFERENCED_EVENT]) { nodes {
 			... on CrossReferencedEvent { isCrossRepository source { ... on PullRequest { ` + linkFields + ` } } } } }
@@ -33,7 +33,8 @@ func (c *Client) Closings(ctx context.Context, issues []forge.IssueRef) []forge.
 
 func (i *issue) closing() forge.Closing {
 	var closing forge.Closing
-	for _, closed := range i.Closed.Each() {
+	for earlier, closed := range i.Closed.Each() {
+		closing.Reopened = earlier > 0
 		closer := closed.Closer.Type
 		closing.ByCode = closer == "PullRequest" || closer == "Commit"
 		// A project board closes an issue because a person moved it there.

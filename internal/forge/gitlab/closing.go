@@ -35,6 +35,10 @@ func (w *workItem) closing() forge.Closing {
 		}
 		for _, discussion := range widget.Discussions.Each() {
 			for _, event := range discussion.Notes.Each() {
+				if event.Body == "reopened" {
+					closing.Reopened = true
+					closing.ByCode = false // the next closing may be past the events that were read
+				}
 				// The note reads "closed", or goes on to name a commit or a merge request after "with" or "via".
 				source, isClosing := strings.CutPrefix(event.Body, "closed")
 				if isClosing {
