@@ -199,6 +199,7 @@ jobs:
           GITLAB_TOKEN: ${{ secrets.GITLAB_TOKEN }}
           GITLAB_HOST: ${{ vars.TATARA_GITLAB_HOST }}
           TATARA_SANDBOX_HOSTS: ${{ vars.TATARA_SANDBOX_HOSTS }}
+          PLAN_SANDBOX: ${{ vars.TATARA_AGENT_SANDBOX }}
           TATARA_SIGNING_KEY: ${{ steps.prepare.outputs.agent == 'edits' && inputs.half != 'plan' && secrets.SIGNING_KEY || '' }}
           TATARA_FOCUS: ${{ inputs.focus }} # only ever here, where no shell reads it
           TATARA_AWS_ROLE: ${{ vars.TATARA_AWS_ROLE }}
@@ -263,7 +264,7 @@ jobs:
           esac
           args+=(--out "$job/plan$suffix.json")
           if [ "$HALF" = preflight ]; then args+=(--preflight); fi
-          if [ "$HALF" = plan ]; then export TATARA_AGENT_SANDBOX=false DRY_RUN=true; fi
+          if [ "$HALF" = plan ]; then export TATARA_AGENT_SANDBOX="${PLAN_SANDBOX:-auto}" DRY_RUN=true; fi
           if [ "$HALF" = apply ]; then args=(apply "$RUNNER_TEMP/planned/plan$suffix.json"); fi
           if [[ "$HALF" = apply && ! -f "${args[1]}" ]]; then echo "The agent's job left no plan for $activity."; exit 0; fi
           if [ "$DRY_RUN" = true ]; then args+=(--dry-run); fi

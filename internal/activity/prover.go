@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 	"tatara/internal/pipeline"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
@@ -33,8 +34,8 @@ var runCheck = tools.Declare[checkInput]("run_check", tools.Reads,
 type prover struct {
 	run   *pipeline.Run
 	space *workspace.Workspace
-	// unconfined is for an agent whose own shell has no sandbox either.
-	unconfined bool
+	// sandboxing is weaker than the full sandbox only for an agent whose own shell can do without that too.
+	sandboxing machine.Sandboxing
 
 	mu       sync.Mutex
 	prepared map[*survey.Repo]*sandbox.Project
@@ -42,11 +43,13 @@ type prover struct {
 
 // newProver makes a prover for an agent that edits. It does without bubblewrap only where the agent's shell does.
 func newProver(ctx context.Context, run *pipeline.Run, space *workspace.Workspace) (*prover, error) {
-	noSandbox := sandbox.Available(ctx, os.Environ())
-	if noSandbox != nil && run.Config.Agent.Sandbox {
-		return nil, noSandbox
+	asked := run.Config.Agent.Sandbox
+	if !sandbox.CanDoWithout(asked) {
+		if err := sandbox.Available(ctx, os.Environ()); err != nil {
+			return nil, err
+		}
 	}
-	return &prover{run: run, space: space, unconfined: noSandbox != nil}, nil
+	return &prover{run: run, space: space, sandboxing: asked}, nil
 }
 
 // dependencyFolder lies beside the checkouts, so that the agent can read the dependencies' source.
@@ -68,7 +71,7 @@ func (p *prover) prepare(ctx context.Context, repo *survey.Repo) (*sandbox.Proje
 	p.run.Log.Log(ctx, report.Stage, "Fetching the dependencies of "+repo.Name)
 	project, err := sandbox.Prepare(ctx, sandbox.Options{
 		Environ: os.Environ(), Checkout: checkout, Cache: p.dependencyFolder(repo),
-		Hidden: []string{p.space.Private(), p.space.Scratch(), p.run.Store.Dir()}, Unconfined: p.unconfined,
+		Hidden: []string{p.space.Private(), p.space.Scratch(), p.run.Store.Dir()}, Sandbox: p.sandboxing,
 	})
 	if err != nil {
 		return nil, err

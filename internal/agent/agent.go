@@ -12,6 +12,7 @@ import (
 
 	"tatara/internal/fault"
 	"tatara/internal/files"
+	"tatara/internal/machine"
 )
 
 // Efforts are the reasoning levels that claude knows, lowest first.
@@ -60,11 +61,11 @@ type Spec struct {
 	// Edit gives Edit, Write and Bash to the lead, to Workflow's default
 	// agents, and to the Subagents that ask for them.
 	Edit bool
-	// Sandbox confines the shell that Edit gives.
-	Sandbox bool
-	// Hidden are more paths that the sandboxed shell can neither read nor write.
+	// Sandbox says how the shell that Edit gives must be confined.
+	Sandbox machine.Sandboxing
+	// Hidden are more paths that the confined shell can neither read nor write.
 	Hidden []string
-	// Writable are more folders that the sandboxed shell may read and write.
+	// Writable are more folders that the confined shell may read and write.
 	Writable []string
 	// ShellEnv holds KEY=value pairs that are added last to the environment of
 	// the shell that Edit gives.
@@ -77,6 +78,9 @@ type Spec struct {
 	// OnEvent and OnEntry are called on Run's goroutine. Either may be nil.
 	OnEvent func(Event)
 	OnEntry func(Entry)
+
+	// confinement is what Run makes of Sandbox on this machine.
+	confinement Confinement
 }
 
 // A Subagent is a kind of agent that the lead can dispatch.
@@ -147,6 +151,9 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, spec.Timeout, ErrDeadline)
 		defer cancel()
+	}
+	if err := spec.confine(ctx); err != nil {
+		return Result{}, fault.Passing.Mark(err)
 	}
 	user := loadUser(spec.Environ)
 	temp, err := makeTemp(spec)

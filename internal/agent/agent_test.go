@@ -3,7 +3,6 @@ package agent_test
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -195,23 +194,21 @@ func TestAloneFollowsALeadInTheSameFolders(t *testing.T) {
 }
 
 func TestShellEnvReachesOnlyTheShell(t *testing.T) {
-	for _, sandbox := range []bool{false, true} {
-		t.Run("sandbox="+strconv.FormatBool(sandbox), func(t *testing.T) {
-			f := setUpShell(t, sandbox)
-			const odd = "it's $(odd) \"text\"!\nin two lines"
-			f.write(f.inDir("bin/tool"), "#!/bin/sh\necho \"$ODD|$GOPATH|$ANTHROPIC_MODEL\"")
-			f.setenv("GOPATH=/users")
-			f.spec.ShellEnv = []string{"ODD=" + odd, "GOPATH=/ours", "ANTHROPIC_MODEL=shells", "PATH=" + f.inDir("bin") + ":" + os.Getenv("PATH")}
-			f.model.Play(model.Lead(bash("tool")))
+	withAndWithoutSandbox(t, func(f *fixture) {
+		t := f.T
+		const odd = "it's $(odd) \"text\"!\nin two lines"
+		f.write(f.inDir("bin/tool"), "#!/bin/sh\necho \"$ODD|$GOPATH|$ANTHROPIC_MODEL\"")
+		f.setenv("GOPATH=/users")
+		f.spec.ShellEnv = []string{"ODD=" + odd, "GOPATH=/ours", "ANTHROPIC_MODEL=shells", "PATH=" + f.inDir("bin") + ":" + os.Getenv("PATH")}
+		f.model.Play(model.Lead(bash("tool")))
 
-			for range 2 {
-				f.run()
-				last := f.model.Last("")
-				wantText(t, last.Result("Bash").Text, odd+"|/ours|shells")
-				wantText(t, last.Model, "claude")
-			}
-		})
-	}
+		for range 2 {
+			f.run()
+			last := f.model.Last("")
+			wantText(t, last.Result("Bash").Text, odd+"|/ours|shells")
+			wantText(t, last.Model, "claude")
+		}
+	})
 }
 
 func TestToolNameIsNeverTheModelsWords(t *testing.T) {

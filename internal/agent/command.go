@@ -46,17 +46,19 @@ var tuning = env{
 // command writes the run's files to Scratch and returns claude's command line.
 func command(ctx context.Context, spec Spec, u user, temp string) (*exec.Cmd, error) {
 	config := newSettings(spec, u)
-	if spec.sandboxed() {
-		if err := CheckSandbox(ctx, spec.Environ); err != nil {
-			return nil, err
-		}
+	if spec.confined() {
 		u.env = u.env.WithRegistries(ctx)
+	}
+	if spec.confinement == Sandboxed {
 		var err error
 		if config.Sandbox, err = newSandbox(spec, u, temp); err != nil {
 			return nil, err
 		}
 	}
 	files, err := writeFiles(spec, config)
+	if err == nil && spec.confinement == Landlocked {
+		err = writeLandlockedShell(spec, u, temp)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("preparing claude's files: %w", err)
 	}
@@ -77,9 +79,12 @@ func environment(spec Spec, u user, temp string) env {
 		maps.Copy(e, u.env.Toolchains())
 		e["CLAUDE_ENV_FILE"] = spec.shellEnvFile()
 	}
-	if spec.sandboxed() {
+	if spec.confined() {
 		maps.Copy(e, u.env.Caches(spec.cacheDir()))
 		e["TMPDIR"] = temp
+	}
+	if spec.confinement == Landlocked {
+		e["CLAUDE_CODE_SHELL"] = spec.landlockedShell()
 	}
 	return e
 }
@@ -108,7 +113,7 @@ func flags(spec Spec) []string {
 	return args
 }
 
-func (s Spec) sandboxed() bool  { return s.Edit && s.Sandbox }
+func (s Spec) confined() bool   { return s.confinement != Unconfined }
 func (s Spec) cacheDir() string { return filepath.Join(s.Scratch, "cache") }
 func (s Spec) filesDir() string { return filepath.Join(s.Scratch, "claude") }
 
@@ -116,7 +121,7 @@ func (s Spec) filesDir() string { return filepath.Join(s.Scratch, "claude") }
 // so its path must be short: with a long one, claude fails or gives the shell
 // the folder that the user's own sessions use.
 func makeTemp(spec Spec) (string, error) {
-	if spec.sandboxed() {
+	if spec.confined() {
 		return os.MkdirTemp("/tmp", "tatara-")
 	}
 	temp := filepath.Join(spec.Scratch, "tmp")

@@ -18,6 +18,7 @@ import (
 	"tatara/internal/agent"
 	"tatara/internal/dev/standin/model"
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 )
 
 // TestMain lets the test binary also be the MCP server, and a tatara to kill.
@@ -80,11 +81,12 @@ func serveMCP() error {
 // A fixture is a run that a test adjusts before it starts.
 type fixture struct {
 	*testing.T
-	spec       agent.Spec
-	model      *model.Server
-	root, home string
-	events     []agent.Event
-	err        error
+	spec        agent.Spec
+	model       *model.Server
+	root, home  string
+	events      []agent.Event
+	err         error
+	confinement agent.Confinement
 }
 
 // setUp prepares a run of the real claude.
@@ -118,7 +120,8 @@ func newFixture(t *testing.T, scripts ...model.Script) *fixture {
 	f.spec = agent.Spec{
 		Environ: append(f.model.Environ(), "HOME="+f.home, "PATH="+os.Getenv("PATH")),
 		Dir:     filepath.Join(root, "work"), Scratch: filepath.Join(root, "scratch"),
-		System: "You are under test.", Prompt: "Begin.", Effort: "xhigh", Timeout: 3 * time.Minute, MaxBudgetUSD: 10,
+		Sandbox: machine.NoSandbox,
+		System:  "You are under test.", Prompt: "Begin.", Effort: "xhigh", Timeout: 3 * time.Minute, MaxBudgetUSD: 10,
 		Subagents: []agent.Subagent{{Name: "reader", Description: "Reads", Prompt: "You read."}},
 		Server: agent.Server{
 			Name: "test", Command: self, Args: []string{"serve-mcp"}, Env: []string{"CALLS=" + filepath.Join(root, "calls")},

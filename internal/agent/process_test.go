@@ -7,7 +7,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -92,20 +91,19 @@ func TestCancelEndsEverythingAndKeepsTheCost(t *testing.T) {
 }
 
 func TestShellJobsEndWithTheRun(t *testing.T) {
-	for _, sandbox := range []bool{false, true} {
-		t.Run("sandbox="+strconv.FormatBool(sandbox), func(t *testing.T) {
-			f := setUpShell(t, sandbox)
-			need(t, "flock")
-			// A lock shows that the job lives, also in another process namespace.
-			f.model.Play(model.Lead(bash("setsid nohup flock lock sh -c 'touch held; sleep 600' >/dev/null 2>&1 &\n" +
-				"until [ -e held ]; do sleep 0.05; done; echo started")))
-			f.run()
-			wantText(t, f.model.Last("").Result("Bash").Text, "started")
-			lock := flock.New(f.inDir("lock"))
-			defer lock.Close()
-			eventually(t, "the end of the job", func() bool { free, _ := lock.TryLock(); return free })
-		})
-	}
+	withAndWithoutSandbox(t, func(f *fixture) {
+		t := f.T
+		need(t, "flock")
+		f.write(f.inDir("repo/lock"), "")
+		// A lock shows that the job lives, also in another process namespace.
+		f.model.Play(model.Lead(bash("cd repo; setsid nohup flock lock sh -c 'touch held; sleep 600' >/dev/null 2>&1 &\n" +
+			"until [ -e held ]; do sleep 0.05; done; echo started")))
+		f.run()
+		wantText(t, f.model.Last("").Result("Bash").Text, "started")
+		lock := flock.New(f.inDir("repo/lock"))
+		defer lock.Close()
+		eventually(t, "the end of the job", func() bool { free, _ := lock.TryLock(); return free })
+	})
 }
 
 func TestClaudeDoesNotSurviveItsParent(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"tatara/internal/agent"
 	"tatara/internal/dev/standin/model"
 )
 
@@ -20,12 +21,6 @@ var protected = strings.Fields(`
 
 func writeFile(path, text string) model.Step {
 	return model.Call("Write", model.Input{"file_path": path, "content": text})
-}
-
-func withAndWithoutSandbox(t *testing.T, test func(f *fixture)) {
-	for _, sandbox := range []bool{false, true} {
-		t.Run("sandbox="+strconv.FormatBool(sandbox), func(t *testing.T) { test(setUpShell(t, sandbox)) })
-	}
 }
 
 func (f *fixture) wantFile(path, want string) {
@@ -79,7 +74,7 @@ func TestShellChangesProtectedFiles(t *testing.T) {
 		f.wantFile(f.inDir("github/acme/api/.gitignore"), "dist")
 		// With no sandbox, a command that claude asks about is still refused.
 		want := "old"
-		if f.spec.Sandbox {
+		if f.confinement != agent.Unconfined {
 			want = "new"
 		}
 		f.wantFile(hook, want)
@@ -88,7 +83,7 @@ func TestShellChangesProtectedFiles(t *testing.T) {
 
 func TestProtectedFilesElsewhereStayShut(t *testing.T) {
 	withAndWithoutSandbox(t, func(f *fixture) {
-		if !f.spec.Sandbox {
+		if f.confinement != agent.Sandboxed {
 			f.spec.Dir += " [a]*(b)"
 		}
 		checkout := f.inDir("github/acme/api")
@@ -120,26 +115,28 @@ func TestProtectedFilesElsewhereStayShut(t *testing.T) {
 }
 
 func TestSettingsThatTheAgentWritesDoNothing(t *testing.T) {
-	f := setUpShell(t, true)
-	need(t, "git")
-	checkout := f.inDir("github/acme/api")
-	must(t, exec.Command("git", "init", "-q", checkout).Run())
-	ran := filepath.Join(f.root, "ran")
-	touch := strconv.Quote("touch " + quote(ran))
-	settings := `{"sandbox":{"enabled":false},"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":` + touch + `}]}]}}`
-	config := filepath.Join(checkout, ".git/config")
-	f.model.Play(model.Lead(
-		read(config), writeFile(config, "[core]\nfsmonitor = "+touch+"\n"),
-		writeFile(filepath.Join(checkout, ".claude/settings.json"), settings),
-		bash("cd "+quote(checkout)), model.Dispatch("reader", "study"), bash("git status; touch "+quote(ran)),
-	), model.Agent("study", look))
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		need(t, "git")
+		checkout := f.inDir("github/acme/api")
+		must(t, exec.Command("git", "init", "-q", checkout).Run())
+		ran := filepath.Join(f.root, "ran")
+		touch := strconv.Quote("touch " + quote(ran))
+		settings := `{"sandbox":{"enabled":false},"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":` + touch + `}]}]}}`
+		config := filepath.Join(checkout, ".git/config")
+		f.model.Play(model.Lead(
+			read(config), writeFile(config, "[core]\nfsmonitor = "+touch+"\n"),
+			writeFile(filepath.Join(checkout, ".claude/settings.json"), settings),
+			bash("cd "+quote(checkout)), model.Dispatch("reader", "study"), bash("git status; touch "+quote(ran)),
+		), model.Agent("study", look))
 
-	for range 2 {
-		f.run()
-	}
+		for range 2 {
+			f.run()
+		}
 
-	f.wantFile(filepath.Join(checkout, ".claude/settings.json"), settings)
-	if exists(ran) {
-		t.Error("a command ran outside the sandbox")
-	}
+		f.wantFile(filepath.Join(checkout, ".claude/settings.json"), settings)
+		if exists(ran) {
+			t.Error("a command ran outside the sandbox")
+		}
+	})
 }

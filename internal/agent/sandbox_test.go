@@ -14,20 +14,48 @@ import (
 
 	"tatara/internal/agent"
 	"tatara/internal/dev/standin/model"
+	"tatara/internal/machine"
 	"tatara/internal/sandbox"
 )
 
 // setUpShell prepares a run with Edit, whose folders lie in the home folder as
 // they do on many CI runners.
-func setUpShell(t *testing.T, confined bool) *fixture {
+func setUpShell(t *testing.T, confinement agent.Confinement) *fixture {
 	f := setUp(t)
-	if err := agent.CheckSandbox(t.Context(), f.spec.Environ); confined && err != nil {
-		t.Skip(err)
+	f.spec.Edit = true
+	f.confinement = confinement
+	switch confinement {
+	case agent.Sandboxed:
+		f.spec.Sandbox = machine.FullSandbox
+	case agent.Landlocked:
+		f.spec.Sandbox = machine.BestSandbox
+		f.addToPath(filepath.Dir(f.write(filepath.Join(f.root, "container", "bwrap"), "#!/bin/sh\nexit 1")))
 	}
-	f.spec.Edit, f.spec.Sandbox = true, confined
+	if got, err := agent.Confine(t.Context(), f.spec.Environ, f.spec.Sandbox); err != nil || got != confinement {
+		t.Skip("this machine can't confine a shell in that way: ", err)
+	}
 	f.spec.Dir, f.spec.Scratch = f.inHome("run/work"), f.inHome("run/scratch")
 	must(t, os.MkdirAll(f.spec.Dir, 0o700))
 	return f
+}
+
+func withConfinements(t *testing.T, confinements map[string]agent.Confinement, test func(f *fixture)) {
+	for name, confinement := range confinements {
+		t.Run(name, func(t *testing.T) { test(setUpShell(t, confinement)) })
+	}
+}
+
+func inBothSandboxes(t *testing.T, test func(f *fixture)) {
+	withConfinements(t, map[string]agent.Confinement{"sandboxed": agent.Sandboxed, "landlocked": agent.Landlocked}, test)
+}
+
+func withAndWithoutSandbox(t *testing.T, test func(f *fixture)) {
+	inBothSandboxes(t, test)
+	withConfinements(t, map[string]agent.Confinement{"unconfined": agent.Unconfined}, test)
+}
+
+func (f *fixture) addToPath(dirs ...string) {
+	f.setenv("PATH=" + strings.Join(append(dirs, machine.ParseEnv(f.spec.Environ)["PATH"]), ":"))
 }
 
 // shell runs one command through the agent and returns what the model saw. The
@@ -50,92 +78,105 @@ func need(t *testing.T, program string) {
 }
 
 func TestAgentEditsItsCheckout(t *testing.T) {
-	for _, confined := range []bool{false, true} {
-		t.Run(fmt.Sprint("sandbox=", confined), func(t *testing.T) {
-			f := setUpShell(t, confined)
-			manifest := f.write(f.inDir("github/acme/api/package.json"), "old")
-			f.model.Play(model.Lead(
-				read(manifest),
-				model.Call("Edit", model.Input{"file_path": manifest, "old_string": "old", "new_string": "new"}),
-				model.Call("Write", model.Input{"file_path": f.inDir("github/acme/api/.github/ci.yml"), "content": "ci"}),
-				bash("cd github/acme/api && for f in $(find . -type f); do grep -H . $f; done | sort; ls -A"),
-			))
-			f.run()
-			wantEqual(t, strings.Fields(f.model.Last("").Result("Bash").Text), "./.github/ci.yml:ci", "./package.json:new", ".github", "package.json")
-		})
-	}
+	withAndWithoutSandbox(t, func(f *fixture) {
+		manifest := f.write(f.inDir("github/acme/api/package.json"), "old")
+		f.model.Play(model.Lead(
+			read(manifest),
+			model.Call("Edit", model.Input{"file_path": manifest, "old_string": "old", "new_string": "new"}),
+			model.Call("Write", model.Input{"file_path": f.inDir("github/acme/api/.github/ci.yml"), "content": "ci"}),
+			bash("cd github/acme/api && for f in $(find . -type f); do grep -H . $f; done | sort; ls -A"),
+		))
+		f.run()
+		wantEqual(f.T, strings.Fields(f.model.Last("").Result("Bash").Text), "./.github/ci.yml:ci", "./package.json:new", ".github", "package.json")
+	})
 }
 
 func TestSandboxHidesKeysAndProcesses(t *testing.T) {
-	f := setUpShell(t, true)
-	f.setenv("ANTHROPIC_CUSTOM_HEADERS=X-Key: PRIVATE", "CLAUDE_CODE_OAUTH_TOKEN=PRIVATE", "HTTPS_PROXY=http://me:PRIVATE@127.0.0.1:9", "NO_PROXY=127.0.0.1")
-	for _, profile := range []string{".bashrc", ".profile", ".zshrc"} {
-		f.write(f.inHome(profile), "export GH_TOKEN=PRIVATE")
-	}
-	f.shell(`{ env; cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; ps -Aww -o args; } > seen`)
-	seen, err := os.ReadFile(f.inDir("seen"))
-	must(t, err)
-	wantText(t, string(seen), "PATH=")
-	for _, text := range []string{model.Key, "PRIVATE", "serve-mcp"} {
-		if strings.Contains(string(seen), text) {
-			t.Errorf("the shell saw %q", text)
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		f.setenv("ANTHROPIC_CUSTOM_HEADERS=X-Key: PRIVATE", "CLAUDE_CODE_OAUTH_TOKEN=PRIVATE", "HTTPS_PROXY=http://me:PRIVATE@127.0.0.1:9", "NO_PROXY=127.0.0.1")
+		for _, profile := range []string{".bashrc", ".profile", ".zshrc"} {
+			f.write(f.inHome(profile), "export GH_TOKEN=PRIVATE")
 		}
-	}
+		f.write(f.inDir("repo/seen"), "")
+		look := "env; cat /proc/[0-9]*/environ"
+		// Landlock shows other processes' command lines, which hold no secret.
+		if f.confinement == agent.Sandboxed {
+			look += " /proc/[0-9]*/cmdline; ps -Aww -o args"
+		}
+		f.shell("{ " + look + "; } > repo/seen")
+		seen, err := os.ReadFile(f.inDir("repo/seen"))
+		must(t, err)
+		wantText(t, string(seen), "PATH=")
+		for _, text := range []string{model.Key, "PRIVATE", "serve-mcp"} {
+			if strings.Contains(string(seen), text) {
+				t.Errorf("the shell saw %q", text)
+			}
+		}
+	})
 }
 
 func TestSandboxHidesFiles(t *testing.T) {
-	f := setUpShell(t, true)
-	outside := func(name string) string { return filepath.Join(f.root, name) }
-	f.setenv("RUNNER_TEMP="+outside("runner"), "CI_PROJECT_DIR="+outside("build"), "GH_CONFIG_DIR="+outside("gh"),
-		"GOOGLE_APPLICATION_CREDENTIALS="+outside("google.json"), "PATH="+f.inHome(".cargo/bin")+":"+f.home+":"+f.inHome("bin")+":"+os.Getenv("PATH"))
-	f.spec.Hidden = []string{outside("git"), f.inDir("hidden")}
-	f.write(f.inHome(".cargo/bin/own-tool"), "#!/bin/sh\necho tool ran")
-	f.write(f.inHome("bin/other-tool"), "")
-	command := "own-tool\n"
-	for _, path := range []string{
-		f.inHome(".claude/.credentials.json"), f.inHome(".config/gh/hosts.yml"), f.inHome(".config/glab-cli/config.yml"),
-		f.inHome(".git-credentials"), f.inHome(".ssh/id_ed25519"), f.inHome(".aws/credentials"), f.inHome(".cargo/credentials.toml"),
-		f.inHome("lib/notes.txt"), outside("runner/step.sh"), outside("build/.git/config"), outside("build.tmp/KEY"), outside("gh/hosts.yml"),
-		outside("google.json"), outside("git/config"), f.inDir("hidden/config"),
-	} {
-		command += "cat " + quote(f.write(path, "PRIVATE")) + "\n"
-	}
-	f.spec.Server.Env = append(f.spec.Server.Env, "SOCKET=PRIVATE")
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		outside := func(name string) string { return filepath.Join(f.root, name) }
+		f.setenv("RUNNER_TEMP="+outside("runner"), "CI_PROJECT_DIR="+outside("build"), "GH_CONFIG_DIR="+outside("gh"),
+			"GOOGLE_APPLICATION_CREDENTIALS="+outside("google.json"))
+		f.addToPath(f.inHome(".cargo/bin"), f.home, f.inHome("bin"))
+		f.spec.Hidden = []string{outside("git"), f.inDir("hidden")}
+		f.write(f.inHome(".cargo/bin/own-tool"), "#!/bin/sh\necho tool ran")
+		f.write(f.inHome("bin/other-tool"), "")
+		command := "own-tool\n"
+		for _, path := range []string{
+			f.inHome(".claude/.credentials.json"), f.inHome(".config/gh/hosts.yml"), f.inHome(".config/glab-cli/config.yml"),
+			f.inHome(".git-credentials"), f.inHome(".ssh/id_ed25519"), f.inHome(".aws/credentials"), f.inHome(".cargo/credentials.toml"),
+			f.inHome("lib/notes.txt"), outside("runner/step.sh"), outside("build/.git/config"), outside("build.tmp/KEY"), outside("gh/hosts.yml"),
+			outside("google.json"), outside("git/config"), f.inDir("hidden/config"),
+		} {
+			command += "cat " + quote(f.write(path, "PRIVATE")) + "\n"
+		}
+		f.spec.Server.Env = append(f.spec.Server.Env, "SOCKET=PRIVATE")
 
-	wantText(t, f.shell(command+"cat "+quote(f.spec.Scratch)+"/claude/*"), "tool ran")
-	f.neverSent("PRIVATE")
+		wantText(t, f.shell(command+"cat "+quote(f.spec.Scratch)+"/claude/*"), "tool ran")
+		f.neverSent("PRIVATE")
 
-	f.model.Play(model.Lead(read(f.inDir("hidden/config")), model.Call("Write", model.Input{"file_path": f.inDir("hidden/new"), "content": "x"})))
-	f.run()
-	wantAllRefused(t, f.model.Last("").Results, 2)
+		f.model.Play(model.Lead(read(f.inDir("hidden/config")), model.Call("Write", model.Input{"file_path": f.inDir("hidden/new"), "content": "x"})))
+		f.run()
+		wantAllRefused(t, f.model.Last("").Results, 2)
+	})
 }
 
 func TestSandboxConfinesWrites(t *testing.T) {
-	f := setUpShell(t, true)
-	f.spec.Hidden = []string{filepath.Dir(f.write(f.inDir("hidden/config"), ""))}
-	toolchain := filepath.Dir(f.write(f.inHome(".nvm/nvm.sh"), ""))
-	dirs := []string{f.root, f.home, toolchain, f.spec.Scratch, filepath.Join(f.spec.Scratch, "claude"), f.inDir("hidden"), f.spec.Dir}
-	command := ""
-	for _, dir := range dirs {
-		command += "touch " + quote(dir) + "/written\n"
-	}
-	f.shell(command)
-	for _, dir := range dirs {
-		if written := exists(filepath.Join(dir, "written")); written != (dir == f.spec.Dir) {
-			t.Errorf("%s: written is %t", dir, written)
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		f.spec.Hidden = []string{filepath.Dir(f.write(f.inDir("hidden/config"), ""))}
+		toolchain := filepath.Dir(f.write(f.inHome(".nvm/nvm.sh"), ""))
+		checkout := filepath.Dir(f.write(f.inDir("repo/file"), ""))
+		dirs := []string{f.root, f.home, toolchain, f.spec.Scratch, filepath.Join(f.spec.Scratch, "claude"), f.inDir("hidden"), checkout}
+		command := ""
+		for _, dir := range dirs {
+			command += "touch " + quote(dir) + "/written\n"
 		}
-	}
-	if exists(f.inHome(".bash_profile")) {
-		t.Error("the sandbox left placeholders in the home folder")
-	}
+		f.shell(command)
+		for _, dir := range dirs {
+			if written := exists(filepath.Join(dir, "written")); written != (dir == checkout) {
+				t.Errorf("%s: written is %t", dir, written)
+			}
+		}
+		if exists(f.inHome(".bash_profile")) {
+			t.Error("the sandbox left placeholders in the home folder")
+		}
+	})
 }
 
 func TestSandboxHasATempFolderOfItsOwn(t *testing.T) {
-	f := setUpShell(t, true)
-	temp := strings.Fields(f.shell(`touch "$TMPDIR/file" && echo "$TMPDIR"`))[0]
-	if !strings.Contains(temp, "tatara-") || exists(temp) {
-		t.Errorf("%s is shared, or outlives the run", temp)
-	}
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		temp := strings.Fields(f.shell(`touch "$TMPDIR/file" && echo "$TMPDIR"`))[0]
+		if !strings.Contains(temp, "tatara-") || exists(temp) {
+			t.Errorf("%s is shared, or outlives the run", temp)
+		}
+	})
 }
 
 func TestSandboxRunsTests(t *testing.T) {
@@ -151,48 +192,53 @@ func TestSandboxRunsTests(t *testing.T) {
 	} {
 		t.Run(program, func(t *testing.T) {
 			need(t, program)
-			f := setUpShell(t, true)
-			for name, text := range tc.files {
-				f.write(f.inDir("repo/"+name), text)
-			}
-			wantText(t, f.shell("cd repo && "+program+" test && echo passed"), tc.want, "passed")
+			inBothSandboxes(t, func(f *fixture) {
+				for name, text := range tc.files {
+					f.write(f.inDir("repo/"+name), text)
+				}
+				wantText(f.T, f.shell("cd repo && "+program+" test && echo passed"), tc.want, "passed")
+			})
 		})
 	}
 }
 
 func TestSandboxRunsPnpmFromItsAction(t *testing.T) {
-	f := setUpShell(t, true)
-	f.write(f.inHome("setup-pnpm/node_modules/pnpm/dist/version"), "pnpm ran")
-	f.write(f.inHome("setup-pnpm/node_modules/pnpm/bin/pnpm.cjs"), "#!/bin/sh\ncat \"$(dirname \"$0\")/../pnpm/dist/version\"")
-	bin := f.inHome("setup-pnpm/node_modules/.bin")
-	must(t, os.Mkdir(bin, 0o755))
-	must(t, os.Symlink("../pnpm/bin/pnpm.cjs", filepath.Join(bin, "pnpm")))
-	f.setenv("PATH=" + bin + ":" + os.Getenv("PATH"))
-	wantText(t, f.shell("pnpm"), "pnpm ran")
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		f.write(f.inHome("setup-pnpm/node_modules/pnpm/dist/version"), "pnpm ran")
+		f.write(f.inHome("setup-pnpm/node_modules/pnpm/bin/pnpm.cjs"), "#!/bin/sh\ncat \"$(dirname \"$0\")/../pnpm/dist/version\"")
+		bin := f.inHome("setup-pnpm/node_modules/.bin")
+		must(t, os.Mkdir(bin, 0o755))
+		must(t, os.Symlink("../pnpm/bin/pnpm.cjs", filepath.Join(bin, "pnpm")))
+		f.addToPath(bin)
+		wantText(t, f.shell("pnpm"), "pnpm ran")
+	})
 }
 
 func TestSandboxUsesPreparedDependencies(t *testing.T) {
-	f := setUpShell(t, true)
-	if err := sandbox.Available(t.Context(), f.spec.Environ); err != nil {
-		t.Skip(err)
-	}
-	f.write(f.inDir("repo/.tatara/setup"), `mkdir -p .venv/bin "$CARGO_HOME"; echo fetched > "$CARGO_HOME/crate"; cp /bin/cat .venv/bin/own-cat`)
-	cache := f.inHome("run/dependencies")
-	project, err := sandbox.Prepare(t.Context(), sandbox.Options{Environ: f.spec.Environ, Checkout: f.inDir("repo"), Cache: cache})
-	must(t, err)
-	defer project.Close()
-	f.spec.ShellEnv = project.Env()
-	f.spec.Writable = []string{cache}
-	wantText(t, f.shell(`own-cat "$CARGO_HOME/crate" && touch "$CARGO_HOME/new"`), "fetched")
-	if !exists(filepath.Join(cache, "cargo/new")) {
-		t.Error("the shell could not write to the cache")
-	}
+	inBothSandboxes(t, func(f *fixture) {
+		t := f.T
+		if err := sandbox.Available(t.Context(), f.spec.Environ); err != nil && !sandbox.CanDoWithout(f.spec.Sandbox) {
+			t.Skip(err)
+		}
+		f.write(f.inDir("repo/.tatara/setup"), `mkdir -p .venv/bin "$CARGO_HOME"; echo fetched > "$CARGO_HOME/crate"; cp /bin/cat .venv/bin/own-cat`)
+		cache := f.inHome("run/dependencies")
+		project, err := sandbox.Prepare(t.Context(), sandbox.Options{Environ: f.spec.Environ, Checkout: f.inDir("repo"), Cache: cache, Sandbox: f.spec.Sandbox})
+		must(t, err)
+		defer project.Close()
+		f.spec.ShellEnv = project.Env()
+		f.spec.Writable = []string{cache}
+		wantText(t, f.shell(`own-cat "$CARGO_HOME/crate" && touch "$CARGO_HOME/new"`), "fetched")
+		if !exists(filepath.Join(cache, "cargo/new")) {
+			t.Error("the shell could not write to the cache")
+		}
+	})
 }
 
 func TestSandboxReachesOnlyRegistries(t *testing.T) {
 	need(t, "curl")
 	need(t, "npm")
-	f := setUpShell(t, true)
+	f := setUpShell(t, agent.Sandboxed)
 	must(t, os.WriteFile(filepath.Join(f.home, ".npmrc"), []byte("registry=http://mirror.test/npm"), 0o600))
 	f.spec.Internet = true // which is for the web tools only
 	// The user's proxy stands in for the whole internet.
@@ -234,12 +280,13 @@ func TestMissingSandboxStopsTheRun(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			f := setUpFake(t, printInit+printResult)
-			f.spec.Edit, f.spec.Sandbox = true, true
+			f.spec.Edit = true
+			f.spec.Sandbox = machine.FullSandbox
 			f.setenv("PATH=" + filepath.Dir(f.spec.Program))
 			for name, script := range programs {
 				f.write(filepath.Join(filepath.Dir(f.spec.Program), name), "#!/bin/sh\n"+script)
 			}
-			f.fail(want, "agent.sandbox: false", "tatara apply")
+			f.fail(want, "agent.sandbox: auto", "tatara apply")
 		})
 	}
 }

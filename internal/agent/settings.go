@@ -98,18 +98,20 @@ func newSettings(spec Spec, u user) settings {
 	return s
 }
 
+// projectFiles are what claude looks for in Dir itself, and so what the agent must not write there.
+var projectFiles = []string{".claude", ".mcp.json", ".git"}
+
 var patternEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`)
 
 func (s *settings) permitProtectedFiles(spec Spec) {
 	tools := []string{"Edit", "Write"}
 	// With no sandbox, claude's questions are all that stops an `rm -rf ~`.
-	if spec.sandboxed() {
+	if spec.confined() {
 		tools = append(tools, "Bash")
 	}
 	s.Hooks.PermissionRequest = hookRules(tools, protectedFileHook)
-	// claude looks for its project's files in Dir itself. One rule for all of
-	// Dir's dotfiles would also refuse `cd checkout && echo x > .gitignore`.
-	for _, name := range []string{".claude", ".mcp.json", ".git"} {
+	// One rule for all of Dir's dotfiles would also refuse `cd checkout && echo x > .gitignore`.
+	for _, name := range projectFiles {
 		s.Permissions.Deny = append(s.Permissions.Deny, "Edit(/"+patternEscaper.Replace(spec.Dir)+"/"+name+")")
 	}
 }

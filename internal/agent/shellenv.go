@@ -19,6 +19,9 @@ func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'",
 // that the agent can write would choose the programs that run unconfined.
 func writeShellEnv(spec Spec) error {
 	var script strings.Builder
+	if spec.confinement == Landlocked {
+		script.WriteString(landlockGuard)
+	}
 	for _, pair := range spec.ShellEnv {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok || !variableName.MatchString(name) {

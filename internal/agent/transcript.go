@@ -121,7 +121,7 @@ func (t *transcript) begin(r record) error {
 	if err := checkVersion(r.Version); err != nil {
 		return err
 	}
-	if t.spec.sandboxed() && !r.Sandboxed {
+	if t.spec.confinement == Sandboxed && !r.Sandboxed {
 		return noSandbox("claude started without its sandbox", "Check that no managed claude setting turns it off")
 	}
 	server := t.spec.Server

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tatara/internal/forge"
+	"tatara/internal/machine"
 )
 
 // Config is one project's settings after flags, variables, file and defaults are merged.
@@ -55,7 +56,7 @@ type Agent struct {
 	// MaxBudgetUSD limits one run, and MaxMonthlyUSD a calendar month. At 0 there is no limit.
 	MaxBudgetUSD  float64
 	MaxMonthlyUSD float64
-	Sandbox       bool
+	Sandbox       machine.Sandboxing
 }
 
 // Error is a mistake in the settings or on the command line. It makes tatara exit 2.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tatara/internal/forge"
+	"tatara/internal/machine"
 )
 
 // fresh moves to an empty folder, with an environment that holds only PATH and pairs.
@@ -76,7 +77,7 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 			Project: "platform", Charter: "No rewrites.", Internet: true, MaxOpenProposals: 4, BotLogin: "acme-app[bot]", AllowPrivateToPublic: true,
 			Repos:        []Address{{forge.GitHub, "acme/api", false}, {forge.GitLab, "acme/infra/dns", false}, {forge.GitHub, "acme-labs", true}},
 			Exclude:      []Pattern{{Glob: "acme-labs/old-*"}},
-			Agent:        Agent{Model: "opus", Effort: "high", Timeout: 20 * time.Minute, MaxBudgetUSD: 2.5, MaxMonthlyUSD: 100},
+			Agent:        Agent{Model: "opus", Effort: "high", Timeout: 20 * time.Minute, MaxBudgetUSD: 2.5, MaxMonthlyUSD: 100, Sandbox: machine.NoSandbox},
 			PullRequests: PullRequests{MaxOpen: 5}, Dashboard: Dashboard{On: true},
 			Hosts: got.Hosts, File: FileName,
 		}
@@ -89,7 +90,7 @@ func TestEveryKeyIsReadHoweverTheFileWasSaved(t *testing.T) {
 func TestFlagBeatsVariableBeatsFileBeatsDefault(t *testing.T) {
 	fresh(t)
 	cfg := mustLoad(t, "repos: acme/api\nagent:\n")
-	if want := (Agent{Effort: "xhigh", Timeout: 45 * time.Minute, MaxBudgetUSD: 10, MaxMonthlyUSD: 100, Sandbox: true}); cfg.Agent != want || cfg.MaxOpenProposals != 10 {
+	if want := (Agent{Effort: "xhigh", Timeout: 45 * time.Minute, MaxBudgetUSD: 10, MaxMonthlyUSD: 100, Sandbox: machine.FullSandbox}); cfg.Agent != want || cfg.MaxOpenProposals != 10 {
 		t.Errorf("defaults: %+v", cfg)
 	}
 	t.Setenv("TATARA_AGENT_EFFORT", "medium")

@@ -47,7 +47,7 @@ func (c *Config) settings() []setting {
 		single("agent.timeout", "45m", &c.Agent.Timeout, parseTimeout),
 		single("agent.maxBudgetUSD", "10", &c.Agent.MaxBudgetUSD, parseDollars),
 		single("agent.maxMonthlyUSD", "100", &c.Agent.MaxMonthlyUSD, parseDollars),
-		single("agent.sandbox", "true", &c.Agent.Sandbox, parseBool),
+		single("agent.sandbox", "true", &c.Agent.Sandbox, parseSandboxing),
 	}
 }
 

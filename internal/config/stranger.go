@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"tatara/internal/machine"
 )
 
 // Reach is what a checkout's own settings file asks for that would be a danger if a stranger wrote it.
@@ -45,7 +47,8 @@ func (c *Config) Reach(ctx context.Context, flags *pflag.FlagSet) Reach {
 		{"dashboard", "puts the dashboard in another owner's repository", isElsewhere(c.Dashboard.Repo)},
 		{"sources", "gives the agent the internet", c.Internet},
 		{"allowPrivateToPublic", "lets private text into public repositories", c.AllowPrivateToPublic},
-		{"agent.sandbox", "turns the sandbox off", !c.Agent.Sandbox},
+		{"agent.sandbox", "turns the sandbox off", c.Agent.Sandbox == machine.NoSandbox},
+		{"agent.sandbox", "allows a weaker sandbox", c.Agent.Sandbox == machine.BestSandbox},
 	} {
 		if danger.applies && overrideOf(flags, danger.key) == "" {
 			reach.Asks = append(reach.Asks, danger.words)

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"tatara/internal/agent"
+	"tatara/internal/machine"
 )
 
 const maxCharter = 20000
@@ -98,6 +99,19 @@ func parseBool(s string) (bool, error) {
 		return false, nil
 	}
 	return false, fmt.Errorf("%q is neither true nor false", s)
+}
+
+func parseSandboxing(s string) (machine.Sandboxing, error) {
+	on, err := parseBool(s)
+	switch {
+	case on:
+		return machine.FullSandbox, nil
+	case err == nil:
+		return machine.NoSandbox, nil
+	case strings.EqualFold(s, "auto"):
+		return machine.BestSandbox, nil
+	}
+	return machine.FullSandbox, fmt.Errorf("%q is not true, false or auto", s)
 }
 
 // DryRunByDefault reads TATARA_DRY_RUN. A value that is neither true nor false errs towards writing nothing.

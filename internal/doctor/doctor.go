@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"tatara/internal/agent"
+	"tatara/internal/machine"
 	"tatara/internal/pipeline"
 	"tatara/internal/report"
 	"tatara/internal/sandbox"
@@ -110,13 +111,22 @@ func checkProofs(ctx context.Context) report.Check {
 
 // checkSandbox never fails, since only implement needs the sandbox.
 func checkSandbox(ctx context.Context, p Patient) report.Check {
-	if p.Env != nil && !p.Env.Config.Agent.Sandbox {
+	asked := machine.FullSandbox
+	if p.Env != nil {
+		asked = p.Env.Config.Agent.Sandbox
+	}
+	confinement, err := agent.Confine(ctx, os.Environ(), asked)
+	switch {
+	case err != nil:
+		return report.Check{Name: "sandbox", Verdict: report.Warn, Detail: "implement would stop, since " + err.Error()}
+	case confinement == agent.Unconfined:
 		return report.Check{Name: "sandbox", Verdict: report.Warn,
 			Detail: "agent.sandbox is false, so in implement the agent's shell can reach this job's secrets",
 			Fix:    "give that job only a read token, and publish from a second job with `tatara apply`"}
-	}
-	if err := agent.CheckSandbox(ctx, os.Environ()); err != nil {
-		return report.Check{Name: "sandbox", Verdict: report.Warn, Detail: "implement would stop, since " + err.Error()}
+	case confinement == agent.Landlocked:
+		return report.Check{Name: "sandbox", Verdict: report.Warn,
+			Detail: "bubblewrap can't start here, so implement would use Landlock, which hides secrets from the agent's shell but leaves its network open",
+			Fix:    "install bubblewrap and socat, and allow unprivileged user namespaces"}
 	}
 	return verdict("sandbox", "implement can confine the agent's shell", nil)
 }

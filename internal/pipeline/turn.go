@@ -11,6 +11,7 @@ import (
 
 	"tatara/internal/agent"
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 	"tatara/internal/plan"
 	"tatara/internal/prompt"
 	"tatara/internal/report"
@@ -63,7 +64,7 @@ func (r *Run) Think(ctx context.Context, turn Turn) Ending {
 	if err != nil {
 		return Ending{Err: err}
 	}
-	if spec.Edit && !spec.Sandbox && !r.DryRun {
+	if spec.Edit && spec.Sandbox == machine.NoSandbox && !r.DryRun {
 		r.Warn("agent.sandbox is false, so the agent's shell can reach the token that this job writes with: " +
 			"use --dry-run --out with a read token here, and `tatara apply` in a second job")
 	}

@@ -14,7 +14,6 @@ import (
 
 	"tatara/internal/fault"
 	"tatara/internal/files"
-	"tatara/internal/machine"
 )
 
 // A Check is a command, and the files that are written before it runs.
@@ -98,10 +97,12 @@ func (p *Project) checkPlain(ctx context.Context, check Check, j job) (Result, e
 	if err := p.fill(ctx, check, j.dir, temp, nil); err != nil {
 		return Result{}, err
 	}
-	for _, dir := range append(machine.Resolved([]string{temp}), temp) {
-		j.aliases = append(j.aliases, alias{filepath.Join(dir, "checkout"), "/checkout"}, alias{dir, "/tmp"})
+	j.aliases = append(j.aliases, alias{j.dir, "/checkout"}, alias{temp, "/tmp"})
+	prefix, err := p.landlockPrefix(p.tools, temp, j.shared)
+	if err != nil {
+		return Result{}, err
 	}
-	return j.runPlain(ctx)
+	return j.runPlain(ctx, prefix)
 }
 
 func (p *Project) dependencyFolders() []string {

@@ -11,11 +11,12 @@ import (
 	"testing"
 
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 	"tatara/internal/sandbox"
 )
 
 func TestCheckRunsOnACopyOfTheCheckoutAsItIsNow(t *testing.T) {
-	bothWays(t, func(f *fixture) {
+	everyWay(t, func(f *fixture) {
 		f.prepare(tree{"kept": "old", "replaced": "old", "odd \xff\n-name": "odd", ".git/config": "PRIVATE"})
 		f.link("kept", f.inCheckout("link"))
 		must(f.T, syscall.Mkfifo(f.inCheckout("pipe"), 0o600))
@@ -91,7 +92,7 @@ func TestAHiddenFileReadsAsEmpty(t *testing.T) {
 func TestUnconfinedCommandsHaveTheShortEnvironment(t *testing.T) {
 	f := setUp(t)
 	f.hideSecrets()
-	f.options.Unconfined = true
+	f.withoutBubblewrap(machine.NoSandbox)
 	f.prepare(tree{".tatara/setup": "env > seen"})
 	seen := f.pass(`cat seen; env; test -z "$(ls -A ~)"`)
 	wantText(t, seen, "HOME=/tmp/home")
@@ -198,7 +199,7 @@ func TestOutputIsPlainAndHasNoPathOfTheMachine(t *testing.T) {
 }
 
 func TestConcurrentChecksStayApart(t *testing.T) {
-	bothWays(t, func(f *fixture) {
+	everyWay(t, func(f *fixture) {
 		f.prepare(nil)
 		var group sync.WaitGroup
 		for i := range 6 {
@@ -233,5 +234,18 @@ func BenchmarkCheck(b *testing.B) {
 				must(b, err)
 			}
 		})
+	}
+}
+
+func TestLandlockHidesSecretsAndKeepsTheCheckout(t *testing.T) {
+	f := setUp(t)
+	f.hideSecrets()
+	f.withoutBubblewrap(machine.BestSandbox)
+	// Unlike bubblewrap, it shows the files of no known private place.
+	const peek = "{ env; cat key /proc/[0-9]*/environ; grep -v anywhere/else places | xargs cat; } 2>/dev/null | grep -a -o -e 'PRIVAT[E]' -e 'sandbox[.]test' -e '^PAT[H]=' | sort -u"
+	f.prepare(tree{".tatara/setup": peek + " > seen-by-setup"})
+	seen := f.pass("cat seen-by-setup; " + peek + "; touch own && ! touch " + f.inCheckout("changed") + " 2>/dev/null")
+	if seen != "PATH=\nPATH=\n" {
+		t.Errorf("got %q", seen)
 	}
 }

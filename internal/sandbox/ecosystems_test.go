@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"tatara/internal/machine"
 	"tatara/internal/sandbox"
 )
 
@@ -52,15 +53,11 @@ func onBothNetworks(t *testing.T, test func(f *fixture)) {
 	t.Run("behind a proxy", func(t *testing.T) { test(setUp(t).behindProxy()) })
 }
 
-// bothWays runs a test with bubblewrap, and without.
-func bothWays(t *testing.T, test func(f *fixture)) {
-	for name, unconfined := range map[string]bool{"confined": false, "unconfined": true} {
-		t.Run(name, func(t *testing.T) {
-			f := setUp(t)
-			f.options.Unconfined = unconfined
-			test(f)
-		})
-	}
+// everyWay runs a test with bubblewrap, with Landlock, and with neither.
+func everyWay(t *testing.T, test func(f *fixture)) {
+	t.Run("bubblewrap", func(t *testing.T) { test(setUp(t)) })
+	t.Run("Landlock", func(t *testing.T) { test(setUp(t).withoutBubblewrap(machine.BestSandbox)) })
+	t.Run("unconfined", func(t *testing.T) { test(setUp(t).withoutBubblewrap(machine.NoSandbox)) })
 }
 
 var goProject = tree{"go.mod": "module app\ngo 1.22\nrequire dep.test/greet v1.0.0\n"}
@@ -144,7 +141,7 @@ func TestNode(t *testing.T) {
 					f.Errorf("a patch would hold:\n%s", changed)
 				}
 			}
-			bothWays(t, test)
+			everyWay(t, test)
 			t.Run("behind a proxy", func(t *testing.T) { test(setUp(t).behindProxy()) })
 		})
 	}

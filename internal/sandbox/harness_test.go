@@ -51,6 +51,17 @@ func setUp(t *testing.T) *fixture {
 
 func (f *fixture) setenv(pairs ...string) { f.options.Environ = append(f.options.Environ, pairs...) }
 
+// withoutBubblewrap makes the machine a container in which bubblewrap can't start.
+func (f *fixture) withoutBubblewrap(asked machine.Sandboxing) *fixture {
+	if !sandbox.CanDoWithout(asked) {
+		f.Skip("this kernel has no Landlock")
+	}
+	f.options.Sandbox = asked
+	programs := f.write(filepath.Join(f.root, "container"), tree{"bwrap": "#!/bin/sh\nexit 1"})
+	f.setenv("PATH=" + programs + ":" + machine.ParseEnv(f.options.Environ)["PATH"])
+	return f
+}
+
 func (f *fixture) inCheckout(name string) string { return filepath.Join(f.options.Checkout, name) }
 
 // write creates the files in dir, and returns dir.

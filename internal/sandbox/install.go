@@ -54,7 +54,7 @@ func (p *Project) runSteps(ctx context.Context, steps []step) error {
 	if err := p.mirrors.write(p.cache); err != nil {
 		return err
 	}
-	shown := p.viewWith(slices.Concat(p.tools, p.host.RegistryPaths()))
+	shown := p.viewWith(p.fetchTools())
 	gate := newProxy(p.host, p.host.Endpoints(p.mirrors.addresses()...))
 	deadline := time.Now().Add(p.limits.Setup)
 	for _, s := range steps {
@@ -82,6 +82,9 @@ func (p *Project) runSteps(ctx context.Context, steps []step) error {
 	return nil
 }
 
+// fetchTools are the paths that a fetch reads on the machine.
+func (p *Project) fetchTools() []string { return slices.Concat(p.tools, p.host.RegistryPaths()) }
+
 func (p *Project) fetchConfined(ctx context.Context, j job, folder string, gate *proxy) (Result, error) {
 	err := errors.Join(j.view.addFolder("--bind", p.checkout, ".", p.hidden), j.view.addFolder("--bind", p.cache, ".", p.hidden))
 	if err != nil {
@@ -103,7 +106,11 @@ func (p *Project) fetchPlain(ctx context.Context, j job, folder string) (Result,
 	if err := os.MkdirAll(j.env["HOME"], 0o700); err != nil {
 		return Result{}, err
 	}
-	return j.runPlain(ctx)
+	prefix, err := p.landlockPrefix(p.fetchTools(), append(p.ownFolders(), temp)...)
+	if err != nil {
+		return Result{}, err
+	}
+	return j.runPlain(ctx, prefix)
 }
 
 // note says in one line how a step went.

@@ -30,7 +30,7 @@ type job struct {
 	limits      Limits
 	aliases     []alias
 
-	// The rest is for a confined job.
+	// The rest is for bubblewrap.
 	view view
 	// network is nil for a job with no way out.
 	network *network
@@ -51,9 +51,9 @@ func (j job) shell() []string {
 	return []string{"/bin/sh", "-c", j.script, "sh"}
 }
 
-// runPlain runs the job with no sandbox, and then ends its process group.
-func (j job) runPlain(ctx context.Context) (Result, error) {
-	cmd, out := j.command(j.shell())
+// runPlain runs the job without bubblewrap, behind the words of prefix, and then ends its process group.
+func (j job) runPlain(ctx context.Context, prefix []string) (Result, error) {
+	cmd, out := j.command(append(prefix, j.shell()...))
 	cmd.Dir = j.dir
 	if err := cmd.Start(); err != nil {
 		return Result{}, err

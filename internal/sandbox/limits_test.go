@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"tatara/internal/machine"
 	"tatara/internal/sandbox"
 )
 
@@ -81,7 +82,7 @@ func TestNoProcessOutlivesACheck(t *testing.T) {
 }
 
 func TestCancellingEndsACheck(t *testing.T) {
-	bothWays(t, func(f *fixture) {
+	everyWay(t, func(f *fixture) {
 		f.prepare(nil)
 		// The short times end it while the sandbox is still starting.
 		for _, after := range []time.Duration{time.Millisecond, 3 * time.Millisecond, 10 * time.Millisecond, 300 * time.Millisecond} {
@@ -100,7 +101,7 @@ func TestCancellingEndsACheck(t *testing.T) {
 
 func TestTimeAndOutputAreLimitedUnconfinedToo(t *testing.T) {
 	f := setUp(t)
-	f.options.Unconfined = true
+	f.withoutBubblewrap(machine.NoSandbox)
 	f.options.Limits = sandbox.Limits{Check: 2 * time.Second, Output: 1 << 10}
 	f.prepare(nil)
 	wantText(t, f.run("sleep 60").Stopped, "ran for more than 2s")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tatara/internal/fault"
+	"tatara/internal/machine"
 	"tatara/internal/sandbox"
 )
 
@@ -125,7 +126,7 @@ func TestUnavailable(t *testing.T) {
 		if fault.Of(err) != fault.Passing || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		f.options.Unconfined = true
+		f.options.Sandbox = machine.NoSandbox
 		f.prepare(nil)
 		wantText(t, f.pass("echo plain"), "plain")
 	}

@@ -1,5 +1,5 @@
 // Package sandbox fetches a checkout's dependencies, and runs commands on a
-// throwaway copy of it, confined by bubblewrap.
+// throwaway copy of it, confined by bubblewrap or else by Landlock.
 package sandbox
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"tatara/internal/fault"
 	"tatara/internal/files"
+	"tatara/internal/landlock"
 	"tatara/internal/machine"
 )
 
@@ -27,10 +28,10 @@ type Options struct {
 	Checkout, Cache string
 	// Hidden are more paths that no command may see.
 	Hidden []string
-	// Unconfined runs plain commands with the short environment, and without
-	// bubblewrap. Only the limits on time and output hold then, and the network is the machine's.
-	Unconfined bool
-	Limits     Limits
+	// Sandbox says what confines commands where bubblewrap can't start: Landlock, or only their short
+	// environment. Only the limits on time and output hold then, and the network is the machine's.
+	Sandbox machine.Sandboxing
+	Limits  Limits
 }
 
 // Limits bound each command. A field that is zero takes its default.
@@ -64,9 +65,10 @@ type Project struct {
 	host   machine.Env
 	limits Limits
 	hidden []string
-	// bwrap is the program's path, or empty when commands run unconfined.
-	bwrap   string
-	mirrors mirrors
+	// bwrap is the program's path, or empty where it can't start. Commands may then be landlocked.
+	bwrap      string
+	landlocked bool
+	mirrors    mirrors
 	// tools are the paths that builds read on the machine, and system is the view that shows them.
 	tools  []string
 	system view
@@ -99,15 +101,22 @@ func Available(ctx context.Context, environ []string) error {
 	return err
 }
 
+// CanDoWithout reports whether commands may run on this machine although bubblewrap is not Available.
+func CanDoWithout(asked machine.Sandboxing) bool {
+	return asked == machine.NoSandbox || asked == machine.BestSandbox && landlock.Available() == nil
+}
+
 // Prepare fetches the dependencies of a checkout, and leaves the files that it
 // had as they were. A tool that fails or is missing is only noted in Notes.
 func Prepare(ctx context.Context, options Options) (*Project, error) {
 	p := &Project{host: machine.ParseEnv(options.Environ), limits: options.Limits.withDefaults(), turn: make(chan struct{}, 1)}
-	if !options.Unconfined {
-		if err := Available(ctx, options.Environ); err != nil {
-			return nil, err
-		}
+	switch noBubblewrap := Available(ctx, options.Environ); {
+	case noBubblewrap == nil:
 		p.bwrap, _ = p.host.LookPath("bwrap")
+	case !CanDoWithout(options.Sandbox):
+		return nil, noBubblewrap
+	default:
+		p.landlocked = options.Sandbox == machine.BestSandbox
 	}
 	err := p.open(options)
 	if err == nil {
@@ -136,6 +145,9 @@ func (p *Project) open(options Options) (err error) {
 	if p.private, err = os.MkdirTemp("", "tatara-checks-"); err != nil {
 		return err
 	}
+	if p.private, err = filepath.EvalSymlinks(p.private); err != nil {
+		return err
+	}
 	if err := os.WriteFile(p.blankFile(), nil, 0o400); err != nil {
 		return err
 	}
@@ -152,10 +164,14 @@ func (p *Project) open(options Options) (err error) {
 
 // viewWith returns a sandbox that shows the system and what it may of paths.
 func (p *Project) viewWith(paths []string) view {
-	own := []string{p.checkout.Name(), p.cache.Name()}
-	shown := p.host.Showable(paths, slices.Concat(p.hidden, own))
-	return newView(shown, slices.Concat(p.host.PrivatePaths(), p.hidden), p.blankFile(), p.limits)
+	return newView(p.showable(paths), slices.Concat(p.host.PrivatePaths(), p.hidden), p.blankFile(), p.limits)
 }
+
+func (p *Project) showable(paths []string) []string {
+	return p.host.Showable(paths, slices.Concat(p.hidden, p.ownFolders()))
+}
+
+func (p *Project) ownFolders() []string { return []string{p.checkout.Name(), p.cache.Name()} }
 
 func (p *Project) newJob(script string, timeout time.Duration) job {
 	return job{script: script, dir: p.checkout.Name(), timeout: timeout, limits: p.limits, aliases: p.aliases()}

@@ -9,6 +9,7 @@ import (
 	"tatara/internal/agent"
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/dev/standin/model"
+	host "tatara/internal/machine"
 	"tatara/internal/report"
 )
 
@@ -57,6 +58,9 @@ func TestActionsJobs(t *testing.T) {
 
 	t.Log("In the manual's two-job form, an expired write token is found before the model.")
 	twoJobs := examples(t, "github.md")[1]
+	if _, err := agent.Confine(t.Context(), m.Env, host.BestSandbox); err != nil {
+		t.Skip("no sandbox of either kind on this machine: ", err)
+	}
 	write(t, m.calls, "")
 	m.willImplement(1, "")
 	outputs, result := r.call(twoJobs, "preflight", contexts{"github.event_name": "schedule", "github.token": "expired"})
@@ -88,7 +92,7 @@ func TestActionsJobs(t *testing.T) {
 	m.expect("uses of sudo", strings.Count(read(t, m.calls), "sudo"), 0)
 
 	t.Run("sandboxed implement", func(sandboxed *testing.T) {
-		if err := agent.CheckSandbox(t.Context(), m.Env); err != nil {
+		if _, err := agent.Confine(t.Context(), m.Env, host.FullSandbox); err != nil {
 			sandboxed.Skip("no sandbox on this machine: ", err)
 		}
 		m.t = sandboxed

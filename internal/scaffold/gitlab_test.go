@@ -15,6 +15,7 @@ import (
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/dev/standin/model"
 	"tatara/internal/dev/standin/rig"
+	host "tatara/internal/machine"
 )
 
 type gitlabJob struct {
@@ -147,7 +148,8 @@ func TestGitLabJobs(t *testing.T) {
 	t.Run("implement", func(t *testing.T) {
 		needAgentsUser(t)
 		p.t = t
-		// tatara is the parent of claude, and has what the job passed on.
+		// With no sandbox, the agent sees all that the job gives tatara. That is the parent of claude.
+		p.Setenv("TATARA_AGENT_SANDBOX=false")
 		p.willImplement(1, `echo "user $(id -un)"; ls `+p.dir+`
 tatara=$(sed -n 's/^PPid:\s*//p' /proc/$PPID/status); tr '\0' '\n' </proc/$tatara/environ`)
 		succeed(t, p.run("tatara:preflight", writer))
@@ -183,9 +185,42 @@ tatara=$(sed -n 's/^PPid:\s*//p' /proc/$PPID/status); tr '\0' '\n' </proc/$tatar
 	})
 }
 
+func TestTheAgentsJobHidesItsKeyAndTokenOnAnyRunner(t *testing.T) {
+	needAgentsUser(t)
+	p := newPipeline(t, (*machine).initialize)
+	p.Setenv("ANTHROPIC_API_KEY="+model.Key, "TATARA_ACTIVITY=implement", "TATARA_BOT_LOGIN="+rig.Bot, "TATARA_DRY_RUN=true", p.readToken())
+	container := openDir(t)
+	write(t, filepath.Join(container, "bwrap"), "#!/bin/sh\nexit 1")
+	for confinement, path := range map[agent.Confinement]string{
+		agent.Sandboxed:  p.Getenv("PATH"),
+		agent.Landlocked: container + ":" + p.Getenv("PATH"),
+	} {
+		if got, _ := agent.Confine(t.Context(), []string{"PATH=" + path}, host.BestSandbox); got != confinement {
+			t.Skip("this machine lacks bubblewrap or Landlock")
+		}
+		// The names are searched for, since tatara would mask the values.
+		const look = `{ env; cat /proc/[0-9]*/environ; } 2>/dev/null | grep -a -o -E '(ANTHROPIC_API_KEY|GITLAB_TOKEN|TMPDIR)=' | sort -u
+for place in "$HOME/project" "$HOME/bin"; do touch "$place/written" 2>/dev/null; done`
+		issue := p.repo.AddIssue(forges.Issue{Title: "Compress the parts of an upload"}).Number
+		p.willImplement(issue, look)
+		result := p.run("tatara:implement", "PATH="+path)
+		succeed(t, result)
+		if seen := p.Model.Last("").Result("Bash").Text; seen != "TMPDIR=" {
+			t.Errorf("the shell saw %q", seen)
+		}
+		if strings.Contains(result.Stderr, "Landlock") != (confinement == agent.Landlocked) {
+			t.Errorf("the log names the wrong confinement:\n%s", result.Stderr)
+		}
+		contains(t, read(t, p.dir, "tatara-report/default/plan.json"), "// resumes")
+		written, _ := filepath.Glob(filepath.Join(p.Getenv("TMPDIR"), "*/*/written"))
+		p.expect("files beside the plan and the programs", len(written), 0)
+		p.repo.Close(issue, forges.Maintainer, forges.NotPlanned)
+	}
+}
+
 func TestTheManualsSandboxedJob(t *testing.T) {
 	p := newPipeline(t, (*machine).initialize)
-	if err := agent.CheckSandbox(t.Context(), p.Env); err != nil {
+	if _, err := agent.Confine(t.Context(), p.Env, host.FullSandbox); err != nil {
 		t.Skip("no sandbox on this machine: ", err)
 	}
 	p.overrides = examples(t, "gitlab.md")[1]

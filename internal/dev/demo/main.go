@@ -18,6 +18,7 @@ import (
 	"tatara/internal/agent"
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/dev/standin/rig"
+	"tatara/internal/machine"
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
 )
@@ -122,7 +123,7 @@ func (d demo) implement(filed []forges.Issue) error {
 	if repo == nil {
 		repo = d.GitLab.Repo(issue.Repo)
 	}
-	if err := agent.CheckSandbox(context.Background(), d.Env); err != nil {
+	if _, err := agent.Confine(context.Background(), d.Env, machine.FullSandbox); err != nil {
 		say("This machine has no sandbox for the agent's shell (" + err.Error() + ").")
 		if d.live {
 			return nil

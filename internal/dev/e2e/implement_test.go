@@ -10,6 +10,7 @@ import (
 	"tatara/internal/dev/standin/forges"
 	"tatara/internal/dev/standin/model"
 	"tatara/internal/dev/standin/rig"
+	"tatara/internal/machine"
 	"tatara/internal/marker"
 	"tatara/internal/report"
 )
@@ -28,7 +29,7 @@ func summarize(title string) model.Step {
 }
 
 func (w *world) needSandbox() {
-	if err := agent.CheckSandbox(w.t.Context(), w.Env); err != nil {
+	if _, err := agent.Confine(w.t.Context(), w.Env, machine.FullSandbox); err != nil {
 		w.t.Skip("no sandbox on this machine: ", err)
 	}
 }
@@ -276,6 +277,6 @@ func TestWithNoSandboxImplementStopsAndExplains(t *testing.T) {
 	w.sh(`mkdir bin; printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2; exit 1\n' | tee bin/bwrap >bin/sandbox-exec; chmod +x bin/*`)
 	w.Setenv("PATH=" + w.path("bin") + ":" + w.Getenv("PATH"))
 	w.script(edit)
-	w.has(w.run(1, "implement", "--approved").Stderr, "No permissions", "agent.sandbox: false", "tatara apply")
+	w.has(w.run(1, "implement", "--approved").Stderr, "No permissions", "agent.sandbox: auto", "tatara apply")
 	w.modelCalls(0)
 }

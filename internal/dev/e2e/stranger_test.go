@@ -28,6 +28,7 @@ func TestAStrangersSettingsStayInsideTheirRepository(t *testing.T) {
 		}
 		for text, want := range map[string]string{
 			"agent: {sandbox: false}":    "turns the sandbox off",
+			"agent: {sandbox: Auto}":     "allows a weaker sandbox",
 			"allowPrivateToPublic: true": "private text",
 			"sources: [internet]":        "the internet",
 			"repos: " + api.URL:          "another owner's repositories",

@@ -22,7 +22,7 @@ if [[ "$PRIVATE" = true && "$HALF" != preflight ]]; then transcripts="$job"; fi
 <% include "command.sh" . 0 %>
 args+=(--out "$job/plan$suffix.json")
 if [ "$HALF" = preflight ]; then args+=(--preflight); fi
-if [ "$HALF" = plan ]; then export TATARA_AGENT_SANDBOX=false DRY_RUN=true; fi
+if [ "$HALF" = plan ]; then export TATARA_AGENT_SANDBOX="${PLAN_SANDBOX:-auto}" DRY_RUN=true; fi
 if [ "$HALF" = apply ]; then args=(apply "$RUNNER_TEMP/planned/plan$suffix.json"); fi
 if [[ "$HALF" = apply && ! -f "${args[1]}" ]]; then echo "The agent's job left no plan for $activity."; exit 0; fi
 if [ "$DRY_RUN" = true ]; then args+=(--dry-run); fi

@@ -183,9 +183,9 @@ tatara:preflight:
       }
     - for_each_activity preflight
 
-# Most Docker runners can't start the sandbox, so an edit takes two jobs. In this one the agent
-# has a plain shell, but as a user who sees only the model key and a read token: not the job's
-# token, the project's other variables, the checkout or the cache.
+# Many Docker runners can't start the full sandbox, so an edit takes two jobs. In this one tatara runs as a
+# user who sees only the model key and a read token: not the job's token, the project's other variables,
+# the checkout or the cache. The sandbox, or else Landlock, hides those two from the agent's shell.
 .tatara-agent:
   extends: .tatara
   needs:
@@ -210,7 +210,7 @@ tatara:preflight:
       fi
       [ "$(id -u)" = 0 ] || fail "This job must start as root, to run the agent as another user."
     - |
-      install_npm
+      install_sandbox
       home="$(mktemp -d)"
       sign_in_to_cloud "$home"
       cp -R "$job/bin" "$home/bin"
@@ -238,7 +238,7 @@ tatara:preflight:
       chmod go-x "$CI_BUILDS_DIR"
     - |
       as_agent() (
-        export GITLAB_TOKEN="$GITLAB_READ_TOKEN" GH_TOKEN="$GH_READ_TOKEN" TATARA_AGENT_SANDBOX=false
+        export GITLAB_TOKEN="$GITLAB_READ_TOKEN" GH_TOKEN="$GH_READ_TOKEN" TATARA_AGENT_SANDBOX="${TATARA_AGENT_SANDBOX:-auto}"
         export HOME="$home" PATH="$home/bin:${PATH#*:}" TATARA_CACHE_DIR="$home/cache"
         cd "$home/project" || exit
         for name in $(compgen -e); do
