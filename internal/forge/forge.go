@@ -68,7 +68,6 @@ type Forge interface {
 	Writer
 	Conventions
 	Editor
-	Drafter
 	Reviewer
 	Rehearser
 }

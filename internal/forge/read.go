@@ -5,17 +5,8 @@ import (
 	"time"
 )
 
-// Reader reads one thing in full. Code that needs only a part of it takes that part.
+// Reader reads one thing in full: an issue, a change, or who may do what in a repository.
 type Reader interface {
-	IssueReader
-	ChangeReader
-	AccessReader
-	// Release says which version of its product the forge runs.
-	Release(ctx context.Context) (Release, error)
-}
-
-// IssueReader reads the issues of one repository.
-type IssueReader interface {
 	// Issue returns an issue, open or closed, in one request.
 	Issue(ctx context.Context, repo Repo, number int) (Issue, error)
 	// Thread returns an issue, open or closed, with all its comments.
@@ -30,10 +21,7 @@ type IssueReader interface {
 	LatelyClosed(ctx context.Context, repo Repo) ([]Issue, error)
 	// PrivatelyFiled returns, newest first and in any state, what the bot filed with FilePrivately.
 	PrivatelyFiled(ctx context.Context, repo Repo, bot Bot) ([]Issue, error)
-}
 
-// ChangeReader reads the PRs or MRs of one repository.
-type ChangeReader interface {
 	// Change returns one PR or MR, open or not, without its CI state.
 	Change(ctx context.Context, repo Repo, number int) (Change, error)
 	// ChangesBy returns the changes, in any state and with their bodies, that login opened since a time.
@@ -44,10 +32,7 @@ type ChangeReader interface {
 	ChangesMentioning(ctx context.Context, repo Repo, number int) ([]Change, error)
 	// FailedJobs returns the failing jobs of a change, or of the default branch when number is 0.
 	FailedJobs(ctx context.Context, repo Repo, number int) ([]Job, error)
-}
 
-// AccessReader says who may do what in one repository.
-type AccessReader interface {
 	// Members lists accounts among which are all that can push, at a request for each hundred.
 	// It stops once it has limit of them, and the list may then lack some.
 	Members(ctx context.Context, repo Repo, limit int) ([]string, error)
@@ -58,4 +43,6 @@ type AccessReader interface {
 	CanPush(ctx context.Context, repo Repo, login string) (bool, error)
 	// Rights says, without writing, what the token may do in a repository.
 	Rights(ctx context.Context, repo Repo) (Rights, error)
+	// Release says which version of its product the forge runs.
+	Release(ctx context.Context) (Release, error)
 }

@@ -3,6 +3,8 @@ package survey
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -57,11 +59,7 @@ func eachForge[T any](items []T, repo func(T) *Repo, do func(*Account, []T)) {
 		account := repo(item).Account
 		groups[account] = append(groups[account], item)
 	}
-	var group sync.WaitGroup
-	for account, items := range groups {
-		group.Go(func() { do(account, items) })
-	}
-	group.Wait()
+	atOnce(slices.Collect(maps.Keys(groups)), func(_ int, account *Account) { do(account, groups[account]) })
 }
 
 // surveyInto adds what a survey finds to states, by the path that was asked for.

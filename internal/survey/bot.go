@@ -160,20 +160,15 @@ func (r *Repo) addClosed(issues []forge.Issue) bool {
 
 // recogniseProposers passes over the issues whose label already vouches for their marker.
 func recogniseProposers(ctx context.Context, repos []*Repo) {
-	var group sync.WaitGroup
-	for _, r := range repos {
+	atOnce(repos, func(_ int, r *Repo) {
 		unvouched := slices.DeleteFunc(r.allIssues(), func(i Issue) bool { return !strings.Contains(i.Body, "<!--") || i.Marker().Kind != "" })
-		if len(unvouched) == 0 {
-			continue
-		}
 		slices.SortFunc(unvouched, OldestFirst)
 		texts := make([]forge.Comment, len(unvouched))
 		for i, issue := range unvouched {
 			texts[i] = forge.Comment{Author: issue.Author, Body: issue.Body}
 		}
-		group.Go(func() { r.IssuesErr = cmp.Or(r.IssuesErr, r.Recognise(ctx, texts)) })
-	}
-	group.Wait()
+		r.IssuesErr = cmp.Or(r.IssuesErr, r.Recognise(ctx, texts))
+	})
 }
 
 // botsByAccount returns the present logins of the bot on each forge, and the earlier ones that the survey shows.

@@ -37,11 +37,13 @@ func LastWords(ctx context.Context, issues []Issue) map[string]string {
 	closed := slices.DeleteFunc(slices.Clone(issues), func(i Issue) bool { return i.Open })
 	eachForge(closed, func(i Issue) *Repo { return i.Repo }, func(account *Account, issues []Issue) {
 		comments, _ := account.LastComments(ctx, refs(issues, func(i Issue) Issue { return i }))
-		mu.Lock()
-		defer mu.Unlock()
-		for i := range comments {
-			if word, ok := issues[i].Repo.LastWord(comments[i]); ok {
-				words[issues[i].Ref()] = Quote(word)
+		for i, issue := range issues {
+			// At worst, an earlier account's comment is then shown as a maintainer's.
+			_ = issue.Repo.Recognise(ctx, comments[i])
+			if word, ok := issue.Repo.LastWord(comments[i]); ok {
+				mu.Lock()
+				words[issue.Ref()] = Quote(word)
+				mu.Unlock()
 			}
 		}
 	})

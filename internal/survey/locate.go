@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"tatara/internal/config"
 	"tatara/internal/forge"
@@ -26,17 +25,13 @@ func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	}
 	paths := make([][]string, len(s.Config.Repos))
 	failures := make([]error, len(s.Config.Repos))
-	var group sync.WaitGroup
-	for i, address := range s.Config.Repos {
+	atOnce(s.Config.Repos, func(i int, address config.Address) {
 		paths[i] = []string{address.Path}
 		if address.All {
-			group.Go(func() {
-				paths[i], failures[i] = s.Accounts[address.Kind].Owned(ctx, address.Path)
-				slices.Sort(paths[i])
-			})
+			paths[i], failures[i] = s.Accounts[address.Kind].Owned(ctx, address.Path)
+			slices.Sort(paths[i])
 		}
-	}
-	group.Wait()
+	})
 	for i, address := range s.Config.Repos {
 		if failures[i] != nil {
 			project.Incomplete = true

@@ -8,8 +8,8 @@ import (
 	"tatara/internal/forge"
 )
 
-// MemoryLifetime is how long surveys build on one another before one starts from nothing. A few changes
-// leave no trace that a survey could ask for, such as an import beside a deletion, and this bounds how long they are missed.
+// MemoryLifetime is how long surveys build on one another before one starts from nothing. A few changes leave
+// no trace that a survey could ask for, such as an import beside a deletion, and this bounds how long they are missed.
 const MemoryLifetime = 7 * 24 * time.Hour
 
 // Memory is what one survey leaves for the next, which then reads only the issues that have changed.

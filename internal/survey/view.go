@@ -101,17 +101,14 @@ func (p *Project) WithComments(ctx context.Context, view View) View {
 	}
 	var group sync.WaitGroup
 	group.Go(func() { p.markEngaged(ctx, view.Issues) })
-	eachForge(view.Past, func(v *PastView) *Repo { return v.issue.Repo }, func(account *Account, views []*PastView) {
-		// A proposal whose comments can't be read is shown with its fate alone.
-		comments, _ := account.LastComments(ctx, refs(views, func(v *PastView) Issue { return v.issue }))
-		for i := range comments {
-			// At worst, an earlier account's comment is then shown as a maintainer's.
-			_ = views[i].issue.Repo.Recognise(ctx, comments[i])
-			if word, ok := views[i].issue.Repo.LastWord(comments[i]); ok {
-				views[i].LastWord = Quote(word)
-			}
-		}
-	})
+	past := make([]Issue, len(view.Past))
+	for i, v := range view.Past {
+		past[i] = v.issue
+	}
+	words := LastWords(ctx, past)
+	for _, v := range view.Past {
+		v.LastWord = words[v.Ref]
+	}
 	group.Wait()
 	return view
 }

@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"sync"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
@@ -63,13 +62,11 @@ func (c *Client) finishChecks(ctx context.Context, heads []headChecks) {
 		lists = append(lists, head.list)
 	}
 	c.checks("").Finish(ctx, lists...)
-	var group sync.WaitGroup
-	for _, head := range heads {
+	batch.Each(heads, func(_ int, head headChecks) {
 		if head.list.Err == nil {
 			*head.verdict = judgeBranch(head.list.Items)
 		} else if status := head.verdict.Status; status == forge.CIFailure || status == forge.CIPending {
-			group.Go(func() { *head.verdict = c.explain(ctx, head.list.Key, status) })
+			*head.verdict = c.explain(ctx, head.list.Key, status)
 		}
-	}
-	group.Wait()
+	})
 }

@@ -96,11 +96,11 @@ const mentionsSelection = "timelineItems(%s, itemTypes: [CROSS_REFERENCED_EVENT]
 // ChangesMentioning implements forge.Reader.
 func (c *Client) ChangesMentioning(ctx context.Context, repo forge.Repo, number int) ([]forge.Change, error) {
 	ref := forge.IssueRef{Path: repo.Path, Number: number}
-	changes, err := wholeList(ctx, c, ref, mentionsSelection, func(i *issue, errs gql.Errors) batch.Page[forge.Change] {
+	changes, err := issueList(mentionsSelection, func(i *issue, errs gql.Errors) batch.Page[forge.Change] {
 		// A mention from a repository that the token can't see is no loss.
 		errs = slices.DeleteFunc(errs, func(e *gql.Error) bool { return e.Type == "FORBIDDEN" })
 		return gql.Whole(i.TimelineItems, errs, (*event).mentioningChange)
-	})
+	}).Pager(c.graphql, batch.Spread{Most: 1}).All(ctx, ref)
 	return changes, transport.Describe(err, "listing the pull requests that mention %s#%d", repo.Path, number)
 }
 

@@ -12,7 +12,7 @@ import (
 	"tatara/internal/forge/transport"
 )
 
-// MarkReady implements forge.Drafter.
+// MarkReady implements forge.Editor.
 func (c *Client) MarkReady(ctx context.Context, repo forge.Repo, number int) error {
 	return transport.Describe(c.markReady(ctx, repo, number), "marking %s#%d as ready", repo.Path, number)
 }
@@ -39,10 +39,9 @@ func (c *Client) markReady(ctx context.Context, repo forge.Repo, number int) err
 	case pull.IsDraft:
 		return c.publishDraft(ctx, pull.ID)
 	case batch.HasDraftTitle(pull.Title):
-		owner, name := split(repo.Path)
-		_, _, err = c.rest.PullRequests.Edit(ctx, owner, name, number, &gh.PullRequest{Title: new(batch.ReadyTitle(pull.Title))})
+		return c.updatePull(ctx, repo, number, &gh.PullRequest{Title: new(batch.ReadyTitle(pull.Title))})
 	}
-	return err
+	return nil
 }
 
 // publishDraft has no equivalent in REST. The mutation may be sent twice, as any GraphQL request may.

@@ -37,9 +37,13 @@ func (c *Client) updateIssue(ctx context.Context, repo forge.Repo, number int, r
 
 // EditChangeBody implements forge.Editor.
 func (c *Client) EditChangeBody(ctx context.Context, repo forge.Repo, number int, body string) error {
+	return transport.Describe(c.updatePull(ctx, repo, number, &gh.PullRequest{Body: &body}), "editing %s#%d", repo.Path, number)
+}
+
+func (c *Client) updatePull(ctx context.Context, repo forge.Repo, number int, request *gh.PullRequest) error {
 	owner, name := split(repo.Path)
-	changed, _, err := c.rest.PullRequests.Edit(ctx, owner, name, number, &gh.PullRequest{Body: &body})
-	return transport.Describe(transport.Confirm(err, changed.GetNumber() != 0), "editing %s#%d", repo.Path, number)
+	changed, _, err := c.rest.PullRequests.Edit(ctx, owner, name, number, request)
+	return transport.Confirm(err, changed.GetNumber() != 0)
 }
 
 // RemoveLabel implements forge.Editor. The library doesn't escape the label's name.

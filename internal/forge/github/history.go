@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"tatara/internal/forge"
@@ -36,28 +35,54 @@ type edit struct {
 	EditedAt time.Time
 }
 
-// History implements forge.Reader.
-func (c *Client) History(ctx context.Context, repo forge.Repo, number int) (forge.History, error) {
-	var (
-		ref                           = forge.IssueRef{Path: repo.Path, Number: number}
-		history                       forge.History
-		events                        []event
-		eventsErr, editsErr, linksErr error
-		group                         sync.WaitGroup
-	)
-	group.Go(func() { events, eventsErr = wholeList(ctx, c, ref, timelineSelection, timelinePage) })
-	group.Go(func() { history.Edits, editsErr = wholeList(ctx, c, ref, editsSelection, editsPage) })
-	group.Go(func() { history.Closers, linksErr = wholeList(ctx, c, ref, closersSelection, closersPage) })
-	group.Wait()
-	if err := cmp.Or(eventsErr, editsErr, linksErr); err != nil {
-		return forge.History{}, transport.Describe(err, "reading the history of %s#%d", repo.Path, number)
-	}
-	return withEvents(history, events), nil
+// firstClosersPage is short because GitHub charges for the labels of every change asked for.
+const firstClosersPage = 5
+
+var (
+	issueEvents  = issueList(timelineSelection, timelinePage)
+	issueEdits   = issueList(editsSelection, editsPage)
+	issueClosers = issueList(closersSelection, closersPage)
+)
+
+// historyReading is one issue's history being read.
+type historyReading struct {
+	events  batch.List[forge.IssueRef, event]
+	edits   batch.List[forge.IssueRef, forge.Event]
+	closers batch.List[forge.IssueRef, forge.Change]
 }
 
-// withEvents completes a history with the entries of its timeline.
-func withEvents(history forge.History, events []event) forge.History {
-	for _, e := range events {
+func newHistoryReading(ref forge.IssueRef) *historyReading {
+	h := &historyReading{}
+	h.events.Key = ref
+	h.edits.Key = ref
+	h.closers.Key = ref
+	return h
+}
+
+func (h *historyReading) firstPages(shrink int) []gql.Part[repository] {
+	size := batch.Shrunk(batch.PageSize, shrink)
+	return []gql.Part[repository]{issueEvents.Begin(&h.events, size), issueEdits.Begin(&h.edits, size), issueClosers.Begin(&h.closers, firstClosersPage)}
+}
+
+// History implements forge.Reader.
+func (c *Client) History(ctx context.Context, repo forge.Repo, number int) (history forge.History, err error) {
+	h := newHistoryReading(forge.IssueRef{Path: repo.Path, Number: number})
+	gql.Gather(ctx, c.graphql, batch.Spread{Most: 1}, []*historyReading{h}, (*historyReading).firstPages, func(_ *historyReading, failure error) { err = failure })
+	if err == nil {
+		history, err = c.finishHistory(ctx, h)
+	}
+	return history, transport.Describe(err, "reading the history of %s#%d", repo.Path, number)
+}
+
+func (c *Client) finishHistory(ctx context.Context, h *historyReading) (forge.History, error) {
+	issueEvents.Finish(ctx, c.graphql, &h.events)
+	issueEdits.Finish(ctx, c.graphql, &h.edits)
+	issueClosers.Finish(ctx, c.graphql, &h.closers)
+	if err := cmp.Or(h.events.Err, h.edits.Err, h.closers.Err); err != nil {
+		return forge.History{}, err
+	}
+	history := forge.History{Edits: h.edits.Items, Closers: h.closers.Items}
+	for _, e := range h.events.Items {
 		done := forge.Event{Actor: e.Actor.login(), At: e.CreatedAt}
 		switch {
 		case e.Label != nil:
@@ -68,7 +93,7 @@ func withEvents(history forge.History, events []event) forge.History {
 			history.Edits = append(history.Edits, done)
 		}
 	}
-	return batch.SortHistory(history)
+	return batch.SortHistory(history), nil
 }
 
 // issueList describes a list in an issue; selection has a verb for the paging arguments.
@@ -77,13 +102,6 @@ func issueList[T any](selection string, page func(*issue, gql.Errors) batch.Page
 		return inIssue(ask.Key, fmt.Sprintf(selection, gql.First(ask)))
 	}
 	return gql.Listing[forge.IssueRef, repository, T]{Field: field, Page: ofIssue(page)}
-}
-
-// wholeList reads one list of an issue.
-func wholeList[T any](ctx context.Context, c *Client, ref forge.IssueRef, selection string, page func(*issue, gql.Errors) batch.Page[T]) ([]T, error) {
-	list := &batch.List[forge.IssueRef, T]{Key: ref}
-	issueList(selection, page).Finish(ctx, c.graphql, list)
-	return list.Items, list.Err
 }
 
 const timelineSelection = "timelineItems(%s, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT, REOPENED_EVENT]) { " + gql.Forward + ` nodes { __typename

@@ -49,9 +49,7 @@ func (c *Client) DeleteLabel(ctx context.Context, repo forge.Repo, label string)
 
 // CloseChange implements forge.Rehearser.
 func (c *Client) CloseChange(ctx context.Context, repo forge.Repo, number int) error {
-	owner, name := split(repo.Path)
-	changed, _, err := c.rest.PullRequests.Edit(ctx, owner, name, number, &gh.PullRequest{State: new("closed")})
-	return transport.Describe(transport.Confirm(err, changed.GetNumber() != 0), "closing %s#%d", repo.Path, number)
+	return transport.Describe(c.updatePull(ctx, repo, number, &gh.PullRequest{State: new("closed")}), "closing %s#%d", repo.Path, number)
 }
 
 // StartThread implements forge.Rehearser.

@@ -15,7 +15,7 @@ import (
 // markedAsDraft starts the system note that GitLab leaves when an open merge request becomes a draft.
 const markedAsDraft = "marked this merge request as **draft**"
 
-// MarkReady implements forge.Drafter. On GitLab the title alone makes a draft.
+// MarkReady implements forge.Editor. On GitLab the title alone makes a draft.
 func (c *Client) MarkReady(ctx context.Context, repo forge.Repo, number int) error {
 	change, err := c.Change(ctx, repo, number)
 	if err != nil || !batch.HasDraftTitle(change.Title) {

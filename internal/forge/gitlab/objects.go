@@ -19,6 +19,7 @@ const (
 	filesBaseCost   = 8
 	filesPerField   = 20
 	filesCostPerAsk = 205
+	foldersPerAsk   = 20
 )
 
 // entry is a file, which has an Oid, or a folder, whose object id is its Sha.
@@ -46,81 +47,73 @@ func (c *Client) ObjectIDs(ctx context.Context, snapshots []forge.Snapshot) []fo
 	return objects
 }
 
-// take keeps those entries that were asked for.
-func (r *objectsReading) take(entries []entry, err error) {
-	r.Err = cmp.Or(r.Err, err)
-	for _, e := range entries {
-		if slices.Contains(r.Paths, e.Path) {
-			r.IDs[e.Path] = cmp.Or(e.Oid, e.Sha)
+// entryList names some of a snapshot's files, or the subfolders of one of its folders.
+type entryList struct {
+	reading *objectsReading
+	files   []string
+	folder  string
+}
+
+// readEntries reads lists, and keeps those of their entries that were asked for.
+func (c *Client) readEntries(ctx context.Context, keys []entryList, perRequest int, selection func(batch.Ask[entryList]) string) {
+	lists := make([]*batch.List[entryList, entry], len(keys))
+	for i, key := range keys {
+		lists[i] = &batch.List[entryList, entry]{Key: key}
+	}
+	gql.Pager(c.graphql, batch.Spread{Least: perRequest, Most: perRequest}, func(ask batch.Ask[entryList]) string {
+		return inProject(ask.Key.reading.Repo, selection(ask))
+	}, entriesPage).Finish(ctx, lists...)
+	for _, list := range lists {
+		r := list.Key.reading
+		r.Err = cmp.Or(r.Err, list.Err)
+		for _, e := range list.Items {
+			if slices.Contains(r.Paths, e.Path) {
+				r.IDs[e.Path] = cmp.Or(e.Oid, e.Sha)
+			}
 		}
 	}
 }
 
 // entriesPage reads a list that is null, with no error, where the ref or the folder doesn't exist.
-func entriesPage(entries *gql.Connection[entry], errs gql.Errors) batch.Page[entry] {
+func entriesPage(p *project, errs gql.Errors) batch.Page[entry] {
+	entries := cmp.Or(p.Repository.Blobs, p.Repository.Tree.Trees)
 	if entries == nil {
 		return batch.Page[entry]{Err: errs.First()}
 	}
 	return gql.Whole(entries, errs, func(e *entry) (entry, bool) { return *e, true })
 }
 
-// fileGroup is as many of a snapshot's paths as one field takes.
-type fileGroup struct {
-	reading *objectsReading
-	paths   []string
-}
-
 func (c *Client) readFiles(ctx context.Context, readings []*objectsReading) {
-	var lists []*batch.List[fileGroup, entry]
+	var lists []entryList
 	longest := 0
 	for _, r := range readings {
 		for paths := range slices.Chunk(r.Paths, filesPerField) {
-			lists = append(lists, &batch.List[fileGroup, entry]{Key: fileGroup{r, paths}})
+			lists = append(lists, entryList{reading: r, files: paths})
 			longest = max(longest, len(paths))
 		}
 	}
-	fields := filesCostPerAsk / (filesBaseCost + longest)
-	gql.Pager(c.graphql, batch.Spread{Least: fields, Most: fields}, func(ask batch.Ask[fileGroup]) string {
-		group := ask.Key
-		return inProject(group.reading.Repo, fmt.Sprintf("repository { blobs(ref: %s, paths: %s, first: %d) { nodes { path oid } } }",
-			gql.String(group.reading.Commit), gql.Strings(group.paths), len(group.paths)))
-	}, func(p *project, errs gql.Errors) batch.Page[entry] {
-		return entriesPage(p.Repository.Blobs, errs)
-	}).Finish(ctx, lists...)
-	for _, list := range lists {
-		list.Key.reading.take(list.Items, list.Err)
-	}
-}
-
-// parentFolder is a folder whose subfolders are listed.
-type parentFolder struct {
-	reading *objectsReading
-	path    string
+	c.readEntries(ctx, lists, filesCostPerAsk/(filesBaseCost+longest), func(ask batch.Ask[entryList]) string {
+		return fmt.Sprintf("repository { blobs(ref: %s, paths: %s, first: %d) { nodes { path oid } } }",
+			gql.String(ask.Key.reading.Commit), gql.Strings(ask.Key.files), len(ask.Key.files))
+	})
 }
 
 func (c *Client) readFolders(ctx context.Context, readings []*objectsReading) {
-	var lists []*batch.List[parentFolder, entry]
-	listed := map[parentFolder]bool{}
+	var lists []entryList
 	for _, r := range readings {
+		listed := map[string]bool{}
 		for _, wanted := range r.Paths {
 			folder, _ := path.Split(wanted)
-			parent := parentFolder{r, strings.TrimSuffix(folder, "/")}
-			if r.Err == nil && r.IDs[wanted] == "" && !listed[parent] {
-				listed[parent] = true
-				lists = append(lists, &batch.List[parentFolder, entry]{Key: parent})
+			if r.Err == nil && r.IDs[wanted] == "" && !listed[folder] {
+				listed[folder] = true
+				lists = append(lists, entryList{reading: r, folder: strings.TrimSuffix(folder, "/")})
 			}
 		}
 	}
-	gql.Pager(c.graphql, batch.Spread{Least: 20, Most: 20}, func(ask batch.Ask[parentFolder]) string {
-		parent := ask.Key
-		return inProject(parent.reading.Repo, fmt.Sprintf("repository { tree(ref: %s, path: %s) { trees(%s) { %s nodes { path sha } } } }",
-			gql.String(parent.reading.Commit), gql.String(parent.path), gql.First(ask), gql.Forward))
-	}, func(p *project, errs gql.Errors) batch.Page[entry] {
-		return entriesPage(p.Repository.Tree.Trees, errs)
-	}).Finish(ctx, lists...)
-	for _, list := range lists {
-		list.Key.reading.take(list.Items, list.Err)
-	}
+	c.readEntries(ctx, lists, foldersPerAsk, func(ask batch.Ask[entryList]) string {
+		return fmt.Sprintf("repository { tree(ref: %s, path: %s) { trees(%s) { %s nodes { path sha } } } }",
+			gql.String(ask.Key.reading.Commit), gql.String(ask.Key.folder), gql.First(ask), gql.Forward)
+	})
 }
 
 // confirmCommits tells a commit that has none of the paths from one that doesn't exist.

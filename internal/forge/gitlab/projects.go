@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"tatara/internal/forge"
+	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 )
 
@@ -41,4 +43,23 @@ func (c *Client) inProjects(ctx context.Context, paths []string, selection strin
 		}
 	}
 	return found, nil
+}
+
+// eachProject selects fields of many projects, and returns them in order. Where one is nil, its error says why.
+func (c *Client) eachProject(ctx context.Context, repos []forge.Repo, selection string) ([]*project, []error) {
+	projects := make([]*project, len(repos))
+	failures := slices.Repeat([]error{forge.ErrNotFound}, len(repos))
+	// branchNames alone has a complexity of 170, to which each project adds a hundredth.
+	batch.Run(ctx, batch.Places(repos), batch.Spread{Least: 25, Most: 35}, func(ctx context.Context, places []int, _ int) error {
+		var paths []string
+		for _, i := range places {
+			paths = append(paths, repos[i].Path)
+		}
+		found, err := c.inProjects(ctx, paths, selection)
+		for _, i := range places {
+			projects[i] = found[strings.ToLower(repos[i].Path)].Value
+		}
+		return err
+	}, func(i int, err error) { failures[i] = err })
+	return projects, failures
 }

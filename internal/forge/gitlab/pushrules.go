@@ -1,7 +1,6 @@
 package gitlab
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -18,44 +17,6 @@ import (
 	"tatara/internal/forge/transport"
 )
 
-// guarded is a project with what the token's role allows there, and what guards its branches.
-type guarded struct {
-	FullPath        string
-	UserPermissions role
-	Repository      struct{ BranchNames []string }
-	PushRules       *struct{ RejectUnsignedCommits bool }
-}
-
-type role struct{ CreateIssue, AdminIssue, PushCode, AdminProject bool }
-
-// readGuarded selects fields of many projects, and returns them in order. Where one is nil, its error says why.
-func (c *Client) readGuarded(ctx context.Context, repos []forge.Repo, selection string) ([]*guarded, []error) {
-	found := make([]*guarded, len(repos))
-	failures := make([]error, len(repos))
-	places := map[string]int{}
-	var paths []string
-	for i, repo := range repos {
-		places[repo.Path] = i
-		paths = append(paths, repo.Path)
-	}
-	// branchNames alone has a complexity of 170, to which each project adds a hundredth.
-	batch.Run(ctx, paths, batch.Spread{Least: 25, Most: 35}, func(ctx context.Context, paths []string, _ int) error {
-		reply, err := gql.Field[gql.Connection[guarded]](ctx, c.graphql, projectsField(paths, selection))
-		for _, p := range reply.Value.Each() {
-			if i, asked := places[p.FullPath]; asked {
-				found[i] = p
-			}
-		}
-		return err
-	}, func(path string, err error) { failures[places[path]] = err })
-	for i := range found {
-		if found[i] == nil {
-			failures[i] = cmp.Or(failures[i], forge.ErrNotFound)
-		}
-	}
-	return found, failures
-}
-
 // Standings implements forge.Conventions.
 func (c *Client) Standings(ctx context.Context, repos []forge.Repo, branch string) []forge.Standing {
 	type footing struct {
@@ -67,7 +28,7 @@ func (c *Client) Standings(ctx context.Context, repos []forge.Repo, branch strin
 	var group sync.WaitGroup
 	group.Go(func() { rules = c.pushRules(ctx, repos) })
 	above, _, _ := strings.Cut(branch, "/")
-	found, failures := c.readGuarded(ctx, repos, fmt.Sprintf(
+	found, failures := c.eachProject(ctx, repos, fmt.Sprintf(
 		"userPermissions { createIssue pushCode } repository { branchNames(searchPattern: %s, offset: 0, limit: 100) }", gql.String(above)))
 	labelling := c.labelRights(ctx, repos, func(i int) bool { return found[i] != nil && found[i].UserPermissions.PushCode })
 	group.Wait()
@@ -102,27 +63,21 @@ var errRulesHidden = fault.Final.Errorf("below the Maintainer role, GitLab shows
 
 // pushRules has a query of its own, because the Community Edition has no push rules and refuses any query that names them.
 func (c *Client) pushRules(ctx context.Context, repos []forge.Repo) []projectRules {
-	found, failures := c.readGuarded(ctx, repos, "userPermissions { adminProject } pushRules { rejectUnsignedCommits }")
+	found, failures := c.eachProject(ctx, repos, "userPermissions { adminProject } pushRules { rejectUnsignedCommits }")
 	all := make([]projectRules, len(repos))
-	var group sync.WaitGroup
-	for i, p := range found {
+	batch.Each(found, func(i int, p *project) {
 		switch {
 		case p == nil && fault.Of(failures[i]) != fault.Final:
 			all[i].err = failures[i]
 		case p == nil || p.PushRules == nil:
 		case p.UserPermissions.AdminProject:
-			group.Go(func() { all[i] = c.wholePushRules(ctx, repos[i]) })
+			settings, err := one(c.rest.Projects.GetProjectPushRules(repos[i].Path, gl.WithContext(ctx)))
+			all[i] = projectRules{rules: demands(settings), err: err}
 		default:
 			all[i] = projectRules{rules: demands(gl.ProjectPushRules{RejectUnsignedCommits: p.PushRules.RejectUnsignedCommits}), err: errRulesHidden}
 		}
-	}
-	group.Wait()
+	})
 	return all
-}
-
-func (c *Client) wholePushRules(ctx context.Context, repo forge.Repo) projectRules {
-	settings, err := one(c.rest.Projects.GetProjectPushRules(repo.Path, gl.WithContext(ctx)))
-	return projectRules{rules: demands(settings), err: err}
 }
 
 // demands leaves out the rules that a commit be by the account's own name and address, which always holds.

@@ -63,7 +63,7 @@ func (c *Client) labelRights(ctx context.Context, repos []forge.Repo, pushes fun
 	for _, i := range places {
 		doubtful = append(doubtful, repos[i])
 	}
-	found, _ := c.readGuarded(ctx, doubtful, "userPermissions { adminIssue }") // a failure leaves the right untold
+	found, _ := c.eachProject(ctx, doubtful, "userPermissions { adminIssue }") // a failure leaves the right untold
 	for n, p := range found {
 		if p == nil {
 			answers[places[n]] = forge.Untold

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"tatara/internal/fault"
 	"tatara/internal/forge"
@@ -29,10 +28,12 @@ type project struct {
 	Archived, IssuesEnabled                                      bool
 	PublicJobs                                                   *bool
 	IssuesAccessLevel, MergeRequestsAccessLevel                  struct{ StringValue string }
-	UserPermissions                                              struct{ DownloadCode, ReadMergeRequest, CreateIssue, PushCode bool }
+	UserPermissions                                              role
+	PushRules                                                    *struct{ RejectUnsignedCommits bool }
 	Repository                                                   struct {
-		RootRef string
-		Tree    struct {
+		RootRef     string
+		BranchNames []string
+		Tree        struct {
 			LastCommit struct{ Sha string }
 			Trees      *gql.Connection[entry]
 		}
@@ -48,6 +49,9 @@ type project struct {
 	MergeRequests                               *gql.Connection[mergeRequest]
 	Pipelines                                   *gql.Connection[pipeline]
 }
+
+// role is what the token's role allows in a project.
+type role struct{ DownloadCode, ReadMergeRequest, CreateIssue, AdminIssue, PushCode, AdminProject bool }
 
 // overviewLists is how many of the lists of issues an overview can hold. A fifth
 // would pass the complexity limit, unless the first ones ask only for a length.
@@ -71,19 +75,15 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 		return nil, err
 	}
 	overviews := make([]batch.Overview, len(paths))
-	var group sync.WaitGroup
-	for i, path := range paths {
-		group.Go(func() {
-			result := found[strings.ToLower(path)]
-			if result.Value == nil {
-				result, overviews[i].Err = c.renamed(ctx, path, first)
-			}
-			if overviews[i].Err == nil {
-				overviews[i] = c.overview(result, first)
-			}
-		})
-	}
-	group.Wait()
+	batch.Each(paths, func(i int, path string) {
+		result := found[strings.ToLower(path)]
+		if result.Value == nil {
+			result, overviews[i].Err = c.renamed(ctx, path, first)
+		}
+		if overviews[i].Err == nil {
+			overviews[i] = c.overview(result, first)
+		}
+	})
 	for _, overview := range overviews {
 		if errors.Is(overview.Err, transport.ErrTooHeavy) {
 			return nil, overview.Err

@@ -22,6 +22,14 @@ func DraftTitle(title string) string {
 	return Cut(draftPrefix+" "+title, longest)
 }
 
+// ReadyTitle is the reverse of DraftTitle.
+func ReadyTitle(title string) string {
+	if !HasDraftTitle(title) {
+		return title
+	}
+	return strings.TrimSpace(title[len(draftPrefix):])
+}
+
 // Cut keeps the start of a text, up to a number of characters.
 func Cut(text string, longest int) string {
 	runes := []rune(text)

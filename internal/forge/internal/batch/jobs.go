@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/transport"
@@ -25,23 +24,19 @@ type FailedJob struct {
 func WithLogs(ctx context.Context, failed []FailedJob, excerpt transport.Excerpt) []forge.Job {
 	slices.SortStableFunc(failed, func(a, b FailedJob) int { return strings.Compare(a.Name, b.Name) })
 	jobs := make([]forge.Job, len(failed))
-	var group sync.WaitGroup
-	for i, job := range failed {
+	Each(failed, func(i int, job FailedJob) {
 		jobs[i] = job.Job
 		switch {
 		case job.Download == nil:
 		case i >= maxLogs:
 			jobs[i].LogErr = fmt.Errorf("only the logs of the first %d jobs are read", maxLogs)
 		default:
-			group.Go(func() {
-				var log strings.Builder
-				err := job.Download(transport.WithExcerpt(ctx, excerpt), &log)
-				jobs[i].Log = log.String()
-				jobs[i].LogErr = transport.Describe(err, "reading the log of %s", job.Name)
-			})
+			var log strings.Builder
+			err := job.Download(transport.WithExcerpt(ctx, excerpt), &log)
+			jobs[i].Log = log.String()
+			jobs[i].LogErr = transport.Describe(err, "reading the log of %s", job.Name)
 		}
-	}
-	group.Wait()
+	})
 	return jobs
 }
 
