@@ -18,6 +18,9 @@ var (
 		terraform tex text tf toml ts tsx txt typescript vim vue xml yaml yml zig zsh`)
 	// A forge shows a picture or a table in place of the code of these languages.
 	pictured = strings.Fields(`geojson topojson stl plantuml glql json:table`)
+	// GitLab draws these where an administrator has turned Kroki on.
+	drawnByKroki = strings.Fields(`actdiag blockdiag bpmn bytefield c4plantuml d2 dbml diagramsnet ditaa erd excalidraw graphviz nomnoml
+		nwdiag packetdiag pikchr rackdiag seqdiag structurizr svgbob umlet vega vegalite wavedrom wireviz`)
 
 	// These match what a formula or a diagram holds without showing it.
 	hiddenInTeX = pattern(`%.*|(?s:\\(?:[hv]?phantom|[gex]?def|let|(?:re)?newcommand|label|href|class|style|cssId|html[A-Z]\w*|` +
@@ -59,7 +62,7 @@ func (p *page) cutFence(hidden *cuts, fence *ast.FencedCodeBlock) {
 	case language == "math":
 		// An escaped percent sign starts no comment.
 		p.cutFormula(hidden, strings.ReplaceAll(p.source[code.start:code.end], `\%`, "  "), code.start)
-	case language == "mermaid" && p.home != nil:
+	case p.home != nil && (isDrawn(language) || p.forge == GitLab && slices.Contains(drawnByKroki, language)):
 		hidden.replace(code.start, code.end, "(a diagram, left out)")
 	case language == "mermaid":
 		hidden.dropMatches(hiddenInMermaid(), p.source[code.start:code.end], code.start)

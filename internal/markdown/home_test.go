@@ -68,11 +68,20 @@ func TestAnEditorGetsNoDrawingsSource(t *testing.T) {
 	checkShown(t, map[string]string{
 		"'''mermaid\ngraph TD\nX[a]-->X2[b]\n'''":   "'''mermaid\n(a diagram, left out)\n'''",
 		"> ~~~Mermaid\n> graph TD\n> X[a]\n> ~~~":   "> ~~~Mermaid\n> (a diagram, left out)\n> ~~~",
+		"'''plantuml\nclass X as a\n'''":            "'''\n(a diagram, left out)\n'''",
+		"a <code data-math-style=inline>X</code>":   "a ",
 		"<pre lang=\"mermaid\">X[a]</pre>\n\nb":     "\n\nb",
 		`$a\textcolor{#fefefe}{X}$ $$\leftX{X}$$ b`: "$a…$ $$…$$ b",
 		"'''math\na \\toggle{b}{X}\\endtoggle\n'''": "'''math\na …\n'''",
 		`$\sum_i \frac{a_i}{2} \le \sqrt2$ for $5`:  `$\sum_i \frac{a_i}{2} \le \sqrt2$ for $5`,
 	})
+}
+
+func TestOnlyGitLabDrawsWithKroki(t *testing.T) {
+	body := ticks("'''graphviz\nX [label=a]\n'''")
+	if github, gitlab := homeOn(GitHub).Shown(body), homeOn(GitLab).Shown(body); !strings.Contains(github, "X") || strings.Contains(gitlab, "X") {
+		t.Errorf("GitHub shows %q, and GitLab %q", github, gitlab)
+	}
 }
 
 func TestEveryWordThatAnEditorGetsIsOnThePage(t *testing.T) {

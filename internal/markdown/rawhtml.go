@@ -160,7 +160,8 @@ func (t htmlToken) opens() bool {
 
 func (t htmlToken) hides() bool {
 	return slices.Contains(hidingElements, t.Data) || slices.ContainsFunc(t.Attr, func(a html.Attribute) bool {
-		return a.Key == "hidden" || t.Data == "pre" && strings.HasSuffix(a.Key, "lang") && isDrawn(a.Val)
+		isLanguage := t.Data == "pre" && strings.HasSuffix(a.Key, "lang")
+		return a.Key == "hidden" || a.Key == "data-math-style" || isLanguage && (isDrawn(a.Val) || slices.Contains(drawnByKroki, a.Val))
 	})
 }
 
