@@ -115,7 +115,7 @@ func TestAStoredRecordOfVersion1IsRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	goldie.New(t).AssertJson(t, "record-v1", record)
-	if len(areasIn(record.Areas["brainstorm"].Value).Recent) == 0 {
+	if len(state.AreasIn(record.Areas["brainstorm"].Value).Recent) == 0 {
 		t.Error("its areas can't be read")
 	}
 	if _, err := decode(strings.Replace(string(text), "record v1", "record v2", 1)); !errors.Is(err, ErrNewer) {

@@ -12,6 +12,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/markdown"
 	"tatara/internal/standing"
+	"tatara/internal/state"
 	"tatara/internal/survey"
 )
 
@@ -134,7 +135,7 @@ func (d *drawing) drawAreas() {
 	}
 	var visits []examined
 	for _, activity := range slices.Sorted(maps.Keys(d.record.Areas)) {
-		for _, visit := range areasIn(d.record.Areas[activity].Value).Recent {
+		for _, visit := range state.AreasIn(d.record.Areas[activity].Value).Recent {
 			visits = append(visits, examined{visit, activity})
 		}
 	}

@@ -120,15 +120,8 @@ func pack(record state.Record) (string, error) {
 	return fmt.Sprintf("<!-- tatara:record v%d %s -->", recordVersion, base64.StdEncoding.EncodeToString(packed.Bytes())), nil
 }
 
-// areasIn is empty for a memory that can't be read.
-func areasIn(stored json.RawMessage) codemap.Memory {
-	var areas codemap.Memory
-	_ = json.Unmarshal(stored, &areas)
-	return areas
-}
-
 func repackAreas(stored json.RawMessage, room int, change func(*codemap.Memory)) json.RawMessage {
-	areas := areasIn(stored)
+	areas := state.AreasIn(stored)
 	change(&areas)
 	repacked, _ := areas.MarshalWithin(room) // it was read from JSON, so it can be written as JSON
 	return repacked

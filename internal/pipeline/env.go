@@ -63,15 +63,6 @@ func (e *Env) readChanges(ctx context.Context, surveyor *survey.Surveyor) (*surv
 	return project, nil
 }
 
-// Glance is Read for only what tatara has open.
-func (e *Env) Glance(ctx context.Context) (*survey.Project, error) {
-	project, err := e.look(ctx, (*survey.Surveyor).Glance)
-	if err != nil {
-		return nil, err
-	}
-	return project, project.Unreadable()
-}
-
 // Checkup is Survey for only what shows whether a run could work. It leaves the cache alone.
 func (e *Env) Checkup(ctx context.Context) (*survey.Project, error) {
 	return e.look(ctx, (*survey.Surveyor).Checkup)

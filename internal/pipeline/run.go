@@ -129,11 +129,15 @@ func (r *Run) firstLook(ctx context.Context) error {
 	if !r.Definition.Glances {
 		return r.fullLook(ctx)
 	}
-	project, err := r.Glance(ctx)
-	if err == nil {
-		r.adopt(ctx, project)
+	project, err := r.look(ctx, (*survey.Surveyor).Glance)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := project.Unreadable(); err != nil {
+		return err
+	}
+	r.adopt(ctx, project)
+	return nil
 }
 
 // fullLook reads the whole project, and its dashboard.

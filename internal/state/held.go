@@ -96,7 +96,7 @@ func loadHeld(path string) Held {
 
 func (s *Store) hold(q queue, held Held, secret bool) error {
 	path := s.stampedPath(q.prefix, held.Plan.CreatedAt, q.ext)
-	if err := s.write(path, encoded(held), secret); err != nil {
+	if err := save(s, path, held, secret); err != nil {
 		return err
 	}
 	s.release(q, held.Plan.CreatedAt, path)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"tatara/internal/codemap"
 	"tatara/internal/markdown"
 	"tatara/internal/marker"
 )
@@ -83,19 +84,38 @@ func (s *Store) SetTrouble(trouble Trouble) error {
 	return s.Add(Record{Troubles: troubles.successor(s.activity, trouble)})
 }
 
-func load[T any](path string) T {
-	var value, none T
-	data, err := read(path)
-	if err != nil || json.Unmarshal(data, &value) != nil {
-		return none
-	}
-	return value
+// AreasIn reads a value of a record's Areas. What can't be read is forgotten.
+func AreasIn(stored json.RawMessage) codemap.Memory {
+	var areas codemap.Memory
+	_ = json.Unmarshal(stored, &areas)
+	return areas
 }
 
-func save[T any](s *Store, path string, value T, secret bool) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
+// Areas returns what the activity has examined in the project.
+func (s *Store) Areas(dryRun bool) codemap.Memory {
+	return AreasIn(s.recordOf(dryRun).Areas[s.activity].Value)
+}
+
+// SetAreas replaces what Areas returns.
+func (s *Store) SetAreas(dryRun bool, areas codemap.Memory) error {
+	return s.addTo(dryRun, Record{Areas: s.recordOf(dryRun).Areas.successor(s.activity, encoded(areas))})
+}
+
+// Counts holds a number for each repository, by a digest of its name. Those with none are left out.
+type Counts map[string]int
+
+// Counts returns what was last counted under a name.
+func (s *Store) Counts(name string) Counts { return s.Record().Counts[name].Value }
+
+// UpdateCounts replaces the counts of some repositories, and keeps those of the others.
+func (s *Store) UpdateCounts(name string, news Counts) error {
+	entries := s.Record().Counts
+	counts := Counts{}
+	maps.Copy(counts, entries[name].Value)
+	maps.Copy(counts, news)
+	maps.DeleteFunc(counts, func(_ string, n int) bool { return n == 0 })
+	if maps.Equal(counts, entries[name].Value) {
+		return nil
 	}
-	return s.write(path, data, secret)
+	return s.Add(Record{Counts: entries.successor(name, counts)})
 }

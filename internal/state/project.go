@@ -95,6 +95,6 @@ func (s *Store) registerProject() {
 		}
 	}
 	if !bytes.Equal(encoded(before), encoded(after)) {
-		_ = s.write(s.statePath(s.id+projectExt), encoded(after), false) // where the folder can't be written, each later write says so
+		_ = save(s, s.statePath(s.id+projectExt), after, false) // where the folder can't be written, each later write says so
 	}
 }

@@ -66,8 +66,12 @@ func newCipher(secret string) (cipher.AEAD, error) {
 
 const sealedPrefix = "tatara-sealed-1\n"
 
-// write stores data, encrypted if it is secret and the cache may be public.
-func (s *Store) write(path string, data []byte, secret bool) error {
+// save stores a value as JSON, encrypted if it is secret and the cache may be public.
+func save[T any](s *Store, path string, value T, secret bool) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
 	if secret && s.maybePublic {
 		secrets := lastingSecrets()
 		at := slices.IndexFunc(secrets, isHardToGuess)
@@ -83,7 +87,17 @@ func (s *Store) write(path string, data []byte, secret bool) error {
 	return files.Write(path, data)
 }
 
-// read returns what write stored. It tries each secret, since the job may have gained one.
+// load returns what save stored, or the zero value.
+func load[T any](path string) T {
+	var value, none T
+	data, err := read(path)
+	if err != nil || json.Unmarshal(data, &value) != nil {
+		return none
+	}
+	return value
+}
+
+// read returns a file's plain text. It tries each secret, since the job may have gained one.
 func read(path string) ([]byte, error) {
 	data, err := files.Read(path, plan.MaxFileSize)
 	sealed, isSealed := bytes.CutPrefix(data, []byte(sealedPrefix))

@@ -27,7 +27,7 @@ func (s *Store) Withheld() []Withheld {
 
 // SetWithheld keeps a note, in place of any earlier one for its plan.
 func (s *Store) SetWithheld(note Withheld) error {
-	return s.write(s.stampedPath("", note.Made, withheldExt), encoded(note), false)
+	return save(s, s.stampedPath("", note.Made, withheldExt), note, false)
 }
 
 // DropWithheld forgets the note for the plan of some time.

@@ -33,8 +33,19 @@ func (s *Store) mergeFiles(ext string) Record {
 	return merged
 }
 
-func (s *Store) addDryRun(news Record) error {
-	return save(s, s.statePath(s.projectName()+dryRunExt), Merge(s.mergeFiles(dryRunExt), news), false)
+// recordOf returns the record that real runs change, or the one that dry runs do.
+func (s *Store) recordOf(dryRun bool) Record {
+	if dryRun {
+		return s.mergeFiles(dryRunExt)
+	}
+	return s.Record()
+}
+
+func (s *Store) addTo(dryRun bool, news Record) error {
+	if dryRun {
+		return save(s, s.statePath(s.projectName()+dryRunExt), Merge(s.recordOf(dryRun), news), false)
+	}
+	return s.Add(news)
 }
 
 // Ledger returns the project's spending. For a dry run, it includes this machine's other dry runs.
@@ -48,10 +59,7 @@ func (s *Store) Ledger(dryRun bool) ledger.Ledger {
 
 // Book enters a run's charge.
 func (s *Store) Book(dryRun bool, charge ledger.Charge) error {
-	if dryRun {
-		return s.addDryRun(Record{Ledger: s.mergeFiles(dryRunExt).Ledger.With(charge)})
-	}
-	return s.Add(Record{Began: charge.At, Ledger: s.Record().Ledger.With(charge)})
+	return s.addTo(dryRun, Record{Began: charge.At, Ledger: s.recordOf(dryRun).Ledger.With(charge)})
 }
 
 // LockDashboard waits until no other run on this machine is between reading the project's dashboard and writing it.

@@ -22,11 +22,6 @@ type delivery struct {
 	result Result
 }
 
-// faulty is the refusal of an action for a fault of its own.
-type faulty struct{ error }
-
-func (f faulty) Unwrap() error { return f.error }
-
 // reviewAndWrite looks at the forge once more and writes, with no other run of this machine in between.
 func (w Writer) reviewAndWrite(ctx context.Context, p plan.Plan, space *workspace.Workspace, allOrNothing bool) Result {
 	if ctx.Err() != nil {
@@ -75,6 +70,7 @@ func (d *delivery) writePlan(ctx context.Context, p plan.Plan, allOrNothing bool
 	}
 	if refusedWhole {
 		d.result.Pending = false
+		d.result.refusedWhole = true
 	}
 }
 
@@ -161,8 +157,6 @@ func (d *delivery) settleRefusal(ctx context.Context, p plan.Plan, refusal plan.
 		action.Reason = ""
 	case errors.As(err, &plan.Overtaken{}):
 		action.Status = report.NotWritten
-	case plan.Faulty(err):
-		d.fail(faulty{err})
 	default:
 		d.fail(err)
 	}

@@ -27,35 +27,32 @@ type poster struct {
 
 // post returns the address of what was written.
 func (p poster) post(ctx context.Context) (url string, err error) {
-	var write func(context.Context) (string, error)
 	if p.Private {
 		return p.filePrivately(ctx)
 	}
+	p.ensureLabels(ctx)
 	switch p.Marker.Kind {
 	case marker.Proposal:
-		write = p.fileIssue
+		return p.fileIssue(ctx)
 	case marker.Change:
-		write = p.openChange
+		return p.openChange(ctx)
 	case marker.Comment, marker.Decline, marker.Notice:
-		write = p.comment
+		return p.comment(ctx)
 	case marker.Reply:
-		write = p.reply
+		return p.reply(ctx)
 	case marker.Commit:
-		write = p.addCommit
+		return p.addCommit(ctx)
 	case marker.Revision:
-		write = p.revise
 		if p.Pull != nil {
-			write = p.lift
+			return p.lift(ctx)
 		}
+		return p.revise(ctx)
 	case marker.Closing:
-		write = p.close
+		return p.close(ctx)
 	case marker.Receipt:
-		write = p.acknowledge
-	default:
-		return "", fmt.Errorf("tatara has no way to write a %q", p.Marker.Kind)
+		return p.acknowledge(ctx)
 	}
-	p.ensureLabels(ctx)
-	return write(ctx)
+	return "", fmt.Errorf("tatara has no way to write a %q", p.Marker.Kind)
 }
 
 // createOnce creates something, and after an unclear reply looks for its marker before it

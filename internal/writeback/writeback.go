@@ -57,7 +57,8 @@ type Result struct {
 	Pending bool
 	Err     error
 
-	withheld []cannotFilePrivately
+	withheld     []cannotFilePrivately
+	refusedWhole bool
 }
 
 func (r Result) has(status report.Fate) bool {
@@ -88,7 +89,7 @@ func (w Writer) Apply(ctx context.Context, p plan.Plan, file string, space *work
 	switch {
 	case errors.As(result.Err, &plan.Outside{}):
 		result.Err = config.Errorf("%w\nThe plan %s is refused, and nothing of it was written", result.Err, file)
-	case errors.As(result.Err, &faulty{}):
+	case result.refusedWhole:
 		result.Err = fmt.Errorf("%w\nThe plan %s is refused, and nothing of it was written", result.Err, file)
 	case result.Err != nil:
 		result.Err = w.resumable(result.Err, file)
