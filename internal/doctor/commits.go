@@ -13,7 +13,7 @@ import (
 )
 
 // sampleBranch stands for the branches that tatara makes.
-func sampleBranch() string { return naming.Branch(naming.KindOf(nil), 1, "example") }
+func sampleBranch() string { return naming.Branch(naming.Feat, 1, "example") }
 
 // Looking for a habit of sign-offs takes a request, so only this many repositories of each forge are looked at.
 const (

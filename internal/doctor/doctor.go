@@ -28,7 +28,7 @@ type Patient struct {
 
 // Examine runs every check that the ones before it allow.
 func Examine(ctx context.Context, p Patient) []report.Check {
-	parts := []func() []report.Check{
+	return atOnce(
 		func() []report.Check { return checkProject(ctx, p) },
 		func() []report.Check { return checkJobs(ctx) },
 		func() []report.Check { return checkClaude(ctx) },
@@ -37,7 +37,11 @@ func Examine(ctx context.Context, p Patient) []report.Check {
 			return []report.Check{verdict("git", version, err)}
 		},
 		func() []report.Check { return []report.Check{checkSandbox(ctx, p), checkProofs(ctx)} },
-	}
+	)
+}
+
+// atOnce runs parts side by side, and returns their checks in the order of the parts.
+func atOnce(parts ...func() []report.Check) []report.Check {
 	results := make([][]report.Check, len(parts))
 	var group sync.WaitGroup
 	for i, part := range parts {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"tatara/internal/forge"
 	"tatara/internal/pipeline"
@@ -16,19 +15,14 @@ import (
 
 func checkForges(ctx context.Context, env *pipeline.Env) []report.Check {
 	project, err := env.Checkup(ctx)
-	kinds := env.Config.Forges()
-	accounts := make([][]report.Check, len(kinds))
-	var group sync.WaitGroup
-	for i, kind := range kinds {
-		account := env.Accounts[kind]
-		group.Go(func() { accounts[i] = append([]report.Check{checkAccount(account)}, checkRelease(ctx, account)...) })
+	var parts []func() []report.Check
+	for _, kind := range env.Config.Forges() {
+		parts = append(parts, func() []report.Check { return checkAccount(ctx, env.Accounts[kind]) })
 	}
-	checks := []report.Check{verdict("project", "", err)}
-	if err == nil {
-		checks = checkSurveyed(ctx, env, project)
+	if err != nil {
+		return append(atOnce(parts...), verdict("project", "", err))
 	}
-	group.Wait()
-	return append(slices.Concat(accounts...), checks...)
+	return atOnce(append(parts, func() []report.Check { return checkSurveyed(ctx, env, project) })...)
 }
 
 // checkSurveyed checks each repository, and then the project as a whole.
@@ -38,14 +32,12 @@ func checkSurveyed(ctx context.Context, env *pipeline.Env, project *survey.Proje
 		checks = append(checks, report.Check{Name: "project", Verdict: report.Warn, Detail: warning})
 	}
 	draft := plan.NewDraft(plan.Rules{Project: project, AllowPrivateToPublic: env.Config.AllowPrivateToPublic}, plan.Activity{}, env.Now())
-	results := make([][]report.Check, len(env.Config.Forges()))
-	var group sync.WaitGroup
-	for i, kind := range env.Config.Forges() {
+	var parts []func() []report.Check
+	for _, kind := range env.Config.Forges() {
 		repos := slices.DeleteFunc(slices.Clone(project.Repos), func(r *survey.Repo) bool { return r.Kind != kind || r.Account.Err != nil })
-		group.Go(func() { results[i] = checkRepos(ctx, env, draft, repos) })
+		parts = append(parts, func() []report.Check { return checkRepos(ctx, env, draft, repos) })
 	}
-	group.Wait()
-	checks = append(checks, slices.Concat(results...)...)
+	checks = append(checks, atOnce(parts...)...)
 	checks = append(checks, checkVisibilities(project, env.Config.AllowPrivateToPublic)...)
 	checks = append(checks, checkBacklog(len(project.Backlog()), env.Config.MaxOpenProposals)...)
 	if !slices.ContainsFunc(project.Repos, func(r *survey.Repo) bool { return draft.Writable(r) == nil }) {
@@ -65,7 +57,8 @@ func checkBacklog(used, limit int) []report.Check {
 	}}
 }
 
-func checkAccount(account *survey.Account) report.Check {
+// checkAccount checks the token, and where that signs in, the server.
+func checkAccount(ctx context.Context, account *survey.Account) []report.Check {
 	if account.Err != nil {
 		check := verdict("token", "", account.Err)
 		if errors.Is(account.Err, forge.ErrUnauthorized) {
@@ -74,13 +67,13 @@ func checkAccount(account *survey.Account) report.Check {
 				check.Fix += "; it needs the api scope, which CI_JOB_TOKEN lacks"
 			}
 		}
-		return check
+		return []report.Check{check}
 	}
 	detail := fmt.Sprintf("%s signs in to %s as %s", account.TokenSource, account.Host.URL, account.Login)
 	if len(account.Bot) > 1 {
 		detail += "; what " + account.Bot[1] + " wrote counts as the bot's too"
 	}
-	return verdict("token", detail, nil)
+	return append([]report.Check{verdict("token", detail, nil)}, checkRelease(ctx, account)...)
 }
 
 // checkVisibilities finds a project whose private repositories keep tatara from writing to its public ones.

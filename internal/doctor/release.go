@@ -8,11 +8,8 @@ import (
 	"tatara/internal/survey"
 )
 
-// checkRelease says whether a forge is new enough. It has nothing to say of one that is always current, or that rejects the token.
+// checkRelease says whether a forge is new enough. It has nothing to say of one that is always current.
 func checkRelease(ctx context.Context, account *survey.Account) []report.Check {
-	if account.Err != nil {
-		return nil
-	}
 	release, err := account.Release(ctx)
 	if release.Oldest == "" {
 		return nil

@@ -2,6 +2,7 @@ package naming
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,11 +22,27 @@ const (
 
 // Branch returns tatara/<kind>-<number>-<slug>, without the slug when the title yields none.
 func Branch(kind Kind, number int, title string) string {
-	name := fmt.Sprintf("%s%s-%d", Namespace, kind.orFeat(), number)
+	name := fmt.Sprintf("%s%s-%d", Namespace, kind, number)
 	if s := slugOf(title, maxSlug); s != "" {
 		name += "-" + s
 	}
 	return name
+}
+
+// IsBranchFor reports whether Branch can have made a name for an issue, whatever its kind and title were then.
+func IsBranchFor(branch string, number int) bool { return number != 0 && IssueOf(branch) == number }
+
+// IssueOf returns the number of the issue that a branch is named for, or 0.
+func IssueOf(branch string) int {
+	name, inNamespace := strings.CutPrefix(branch, Namespace)
+	kind, rest, _ := strings.Cut(name, "-")
+	digits, _, _ := strings.Cut(rest, "-")
+	_, err := ParseKind(kind)
+	number, _ := strconv.Atoi(digits)
+	if !inNamespace || err != nil || digits != strconv.Itoa(number) {
+		return 0
+	}
+	return number
 }
 
 // TaskBranch returns tatara/task-<name>. A name that is valid there stays as typed, and any other

@@ -69,11 +69,3 @@ func labelWords(label string) []string {
 func containsAny(words, wanted []string) bool {
 	return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(wanted, w) })
 }
-
-// orFeat keeps a zero or hand-made Kind from producing a malformed name.
-func (k Kind) orFeat() Kind {
-	if known, err := ParseKind(string(k)); err == nil {
-		return known
-	}
-	return Feat
-}

@@ -131,7 +131,7 @@ func TestGitAcceptsEveryBranch(t *testing.T) {
 	printable := regexp.MustCompile(`^[!-~]{1,200}$`)
 	seeded.Check(t, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
-		branch := Branch(Kind(rapid.SampledFrom([]string{"fix", "", "a b"}).Draw(t, "kind")), rapid.IntMin(0).Draw(t, "number"), text)
+		branch := Branch(Kind(rapid.SampledFrom(kinds).Draw(t, "kind")), rapid.IntMin(0).Draw(t, "number"), text)
 		if !gitAccepts(branch) || !shape.MatchString(branch) {
 			t.Fatalf("Branch gave %q", branch)
 		}

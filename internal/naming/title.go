@@ -134,18 +134,16 @@ func withOnePrefix(title string) string {
 }
 
 func prefixOf(kind Kind, repoName string) string {
-	name := strings.Trim(repoName, "/")
-	name = name[strings.LastIndexByte(name, '/')+1:]
 	scope := strings.Map(func(r rune) rune {
 		if isWordRune(r) || strings.ContainsRune("-_.", r) {
 			return r
 		}
 		return -1
-	}, markdown.Line(markdown.Truncate(name, maxScope)))
+	}, markdown.Line(markdown.Truncate(path.Base(repoName), maxScope)))
 	if scope == "" {
-		return string(kind.orFeat()) + ": "
+		return string(kind) + ": "
 	}
-	return fmt.Sprintf("%s(%s): ", kind.orFeat(), scope)
+	return fmt.Sprintf("%s(%s): ", kind, scope)
 }
 
 // describe names one or two changed files, or the first of many and the folder that they share.

@@ -18,12 +18,6 @@ import (
 // mostReadAlone is the most issues that are read one by one, which takes several requests each.
 const mostReadAlone = 40
 
-// Limits are what holds approvals back.
-type Limits struct {
-	MaxOpen    int
-	OverBudget bool
-}
-
 // Read returns, oldest first, the open proposals and the other issues that have the approval label or an open
 // change of tatara's. Only the latter two cost requests. The error says why some are Unknown.
 func Read(ctx context.Context, project *survey.Project, limits Limits) ([]Item, error) {
@@ -32,7 +26,7 @@ func Read(ctx context.Context, project *survey.Project, limits Limits) ([]Item, 
 	})
 	slices.SortStableFunc(all, survey.OldestFirst)
 	facts, err := readAll(ctx, project, all)
-	queue := Queue{MaxOpen: limits.MaxOpen, OverBudget: limits.OverBudget}
+	queue := Queue{Limits: limits}
 	for _, f := range facts {
 		if f != nil && f.Open != nil {
 			queue.OpenChanges++

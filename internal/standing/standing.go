@@ -63,12 +63,18 @@ type Facts struct {
 	Queue        Queue
 }
 
+// Limits are what holds approvals back.
+type Limits struct {
+	MaxOpen    int
+	OverBudget bool
+}
+
 // Queue is what can keep a sound approval waiting.
 type Queue struct {
+	Limits
+	OpenChanges int
 	// Ahead counts the older approvals that wait too.
-	Ahead                int
-	OpenChanges, MaxOpen int
-	OverBudget           bool
+	Ahead int
 }
 
 const approveAnew = "remove the label " + marker.ApprovedLabel + " and add it again"

@@ -18,7 +18,7 @@ func approved() Facts {
 	issue := &forge.Issue{Number: 1, Open: true, Labels: []string{marker.ApprovedLabel}}
 	history := forge.History{Labellings: []forge.Labelling{{Event: forge.Event{Actor: "dana", At: approvedAt}, Label: marker.ApprovedLabel}}}
 	assignment := survey.Assignment{Issue: survey.Issue{Issue: issue, Repo: repo}, History: history, Writers: map[string]bool{"dana": true}}
-	return Facts{Assignment: assignment, Queue: Queue{MaxOpen: 5}}
+	return Facts{Assignment: assignment, Queue: Queue{Limits: Limits{MaxOpen: 5}}}
 }
 
 func TestEachState(t *testing.T) {

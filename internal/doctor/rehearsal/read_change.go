@@ -28,13 +28,15 @@ func (r *rehearsal) checkChange(f *findings, pull survey.Pull) {
 	equal(f, "the number of commits that read as tatara's", r.commits, len(own))
 }
 
-func (r *rehearsal) readChange(ctx context.Context, f *findings) error {
-	pull, err := r.repo.Pull(ctx, r.change)
-	if err != nil {
+// onPull makes a step that reads the change anew and checks it.
+func (r *rehearsal) onPull(check func(*findings, survey.Pull)) func(context.Context, *findings) error {
+	return func(ctx context.Context, f *findings) error {
+		pull, err := r.repo.Pull(ctx, r.change)
+		if err == nil {
+			check(f, pull)
+		}
 		return err
 	}
-	r.checkChange(f, pull)
-	return nil
 }
 
 // findChange tries each of the ways to the change on its own, since a run needs any one of them when the others are lost.
@@ -63,44 +65,25 @@ func (r *rehearsal) findChange(ctx context.Context, f *findings) error {
 	return nil
 }
 
-func (r *rehearsal) findThread(ctx context.Context, f *findings) error {
-	pull, err := r.repo.Pull(ctx, r.change)
-	if err != nil {
-		return err
-	}
+func (r *rehearsal) findThread(f *findings, pull survey.Pull) {
 	at := slices.IndexFunc(pull.Remarks, func(remark forge.Remark) bool { return remark.Path == r.file(1) && r.repo.IsBot(remark.Author) })
-	if !f.present("the bot's comment on the file", at >= 0) {
-		return nil
+	if f.present("the bot's comment on the file", at >= 0) {
+		r.thread = pull.Remarks[at].Thread
+		f.present("the thread's id", r.thread != "")
+		equal(f, "the line", 1, pull.Remarks[at].Line)
 	}
-	r.thread = pull.Remarks[at].Thread
-	f.present("the thread's id", r.thread != "")
-	equal(f, "the line", 1, pull.Remarks[at].Line)
-	return nil
 }
 
-// readRemark checks a comment on the change, and that it is in a thread, or with an empty one in the conversation.
-func (r *rehearsal) readRemark(ctx context.Context, f *findings, written, thread string) error {
-	pull, err := r.repo.Pull(ctx, r.change)
-	if err != nil {
-		return err
+func (r *rehearsal) checkReply(f *findings, pull survey.Pull) {
+	if at := r.checkComment(f, r.threadReply(), survey.Comments(pull.Remarks)); at >= 0 {
+		equal(f, "it is in the inline thread", true, pull.Remarks[at].Thread == r.thread)
 	}
-	at := r.checkComment(f, written, survey.Comments(pull.Remarks))
-	switch {
-	case at < 0:
-	case thread == "":
+}
+
+func (r *rehearsal) checkChangeComment(f *findings, pull survey.Pull) {
+	if at := r.checkComment(f, r.changeComment(), survey.Comments(pull.Remarks)); at >= 0 {
 		equal(f, "it is on a file", false, pull.Remarks[at].Path != "")
-	default:
-		equal(f, "it is in the inline thread", true, pull.Remarks[at].Thread == thread)
 	}
-	return nil
-}
-
-func (r *rehearsal) readReply(ctx context.Context, f *findings) error {
-	return r.readRemark(ctx, f, r.threadReply(), r.thread)
-}
-
-func (r *rehearsal) readChangeComment(ctx context.Context, f *findings) error {
-	return r.readRemark(ctx, f, r.changeComment(), "")
 }
 
 func (r *rehearsal) watch(ctx context.Context) (survey.Watch, error) {
@@ -125,11 +108,6 @@ func (r *rehearsal) watchChange(ctx context.Context, f *findings) error {
 	return nil
 }
 
-func (r *rehearsal) readClosedChange(ctx context.Context, f *findings) error {
-	pull, err := r.repo.Pull(ctx, r.change)
-	if err != nil {
-		return err
-	}
+func checkClosed(f *findings, pull survey.Pull) {
 	equal(f, "the state", forge.ChangeClosed, pull.State)
-	return nil
 }

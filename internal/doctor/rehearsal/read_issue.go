@@ -10,6 +10,10 @@ import (
 	"tatara/internal/survey"
 )
 
+func (r *rehearsal) hasIssue(issues []forge.Issue) bool {
+	return slices.ContainsFunc(issues, func(issue forge.Issue) bool { return issue.Number == r.issue })
+}
+
 // ownAmong finds the rehearsal's issue, and reports it as missing from a list that lacks it.
 func (r *rehearsal) ownAmong(f *findings, list string, issues []survey.Issue) (survey.Issue, bool) {
 	at := slices.IndexFunc(issues, func(issue survey.Issue) bool { return issue.Number == r.issue })
@@ -38,7 +42,7 @@ func (r *rehearsal) surveyIssue(ctx context.Context, f *findings) error {
 	if err != nil {
 		return err
 	}
-	f.present("the issue among the account's own", slices.ContainsFunc(filed, func(issue forge.Issue) bool { return issue.Number == r.issue }))
+	f.present("the issue among the account's own", r.hasIssue(filed))
 	return nil
 }
 
@@ -147,9 +151,8 @@ func (r *rehearsal) findByLabel(ctx context.Context, f *findings) error {
 	if err != nil {
 		return err
 	}
-	isOwn := func(issue forge.Issue) bool { return issue.Number == r.issue }
-	f.present("the issue among the closed ones with the label", slices.ContainsFunc(state.Closed, isOwn))
-	equal(f, "it is listed as open", false, slices.ContainsFunc(state.Issues, isOwn))
+	f.present("the issue among the closed ones with the label", r.hasIssue(state.Closed))
+	equal(f, "it is listed as open", false, r.hasIssue(state.Issues))
 	return nil
 }
 

@@ -39,7 +39,7 @@ func (r *rehearsal) script() []*step {
 	push := writing("push a branch", r.publish)
 	change := writing("open a draft PR", r.openChange, push)
 	remark := writing("start an inline thread", r.startThread, change)
-	thread := reading("find the thread", r.findThread, remark)
+	thread := reading("find the thread", r.onPull(r.findThread), remark)
 	reply := writing("reply in the thread", r.replyInThread, thread)
 	answer := writing("comment on the PR", r.commentOnChange, change)
 	closeChange := writing("close the PR", r.closeChange, change)
@@ -52,16 +52,16 @@ func (r *rehearsal) script() []*step {
 		comment, reading("read the comment", r.readComment, comment),
 		tick, reading("read the tick", r.readTick, tick),
 		edit, reading("read the edit", r.readEdit, edit),
-		push, change, reading("read the PR", r.readChange, change),
+		push, change, reading("read the PR", r.onPull(r.checkChange), change),
 		reading("find the PR for its issue", r.findChange, issue, change),
-		remark, thread, reply, reading("read the reply", r.readReply, reply),
-		answer, reading("read the PR's comment", r.readChangeComment, answer),
+		remark, thread, reply, reading("read the reply", r.onPull(r.checkReply), reply),
+		answer, reading("read the PR's comment", r.onPull(r.checkChangeComment), answer),
 		writing("add a commit", r.appendCommit, push),
 		writing("edit the PR", r.editChange, change),
-		reading("read the PR again", r.readChange, change),
+		reading("read the PR again", r.onPull(r.checkChange), change),
 		reading("glance at the issue", r.watchIssue, issue),
 		reading("glance at the PR", r.watchChange, issue, change),
-		closeChange, reading("read the closed PR", r.readClosedChange, closeChange),
+		closeChange, reading("read the closed PR", r.onPull(checkClosed), closeChange),
 		closeIssue, reading("find the closed issue by its label", r.findByLabel, closeIssue),
 		unlabel, reading("find the closed issue without its label", r.findUnlabelled, unlabel),
 		reading("read the issue's fate", r.readFate, closeIssue),
