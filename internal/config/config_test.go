@@ -116,6 +116,7 @@ func TestMistakesNameTheirCause(t *testing.T) {
 		"agnet:\n  effort: low":                `nearest known one is "agent"`,
 		"repos: a/b\nRepos: c/d":               "already set on line 1",
 		"agent: {timeout: 45}":                 "with a unit",
+		"agent: {sandbox: landlock}":           "not true, false or auto",
 		"agent: {effort: ultra}":               "low, medium, high, xhigh, max",
 		"agent: {maxBudgetUSD: '2,50'}":        "number of dollars",
 		"agent: {maxBudgetUSD: .nan}":          "number of dollars",

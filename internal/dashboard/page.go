@@ -68,7 +68,7 @@ func (d *drawing) draw() {
 	}
 	d.drawItems("Next", yours)
 	if slices.ContainsFunc(yours, func(i standing.Item) bool { return i.State == standing.Waiting }) {
-		d.paragraph("To have a proposal built, add the label `" + marker.ApprovedLabel + "`. To decline it, close it (on GitHub, as not planned) and say why.")
+		d.paragraph("To have a proposal built, add the label `" + marker.ApprovedLabel + "`. To decline it, close it and say why.")
 	}
 	d.drawFaults()
 	if len(tataras) > 0 {

@@ -270,13 +270,3 @@ func TestTheShellSeesNoSecretAndLeavesNoTrap(t *testing.T) {
 	w.lacks(w.sh("ls"), "ran")
 	w.has(strings.Join(run.Warnings, ""), "CI won't start")
 }
-
-func TestWithNoSandboxImplementStopsAndExplains(t *testing.T) {
-	w := start(t)
-	w.approve(w.addRepo(forges.GitHub, "api"), "Uploads stall on slow links")
-	w.sh(`mkdir bin; printf '#!/bin/sh\necho "bwrap: No permissions to create new namespace" >&2; exit 1\n' | tee bin/bwrap >bin/sandbox-exec; chmod +x bin/*`)
-	w.Setenv("PATH=" + w.path("bin") + ":" + w.Getenv("PATH"))
-	w.script(edit)
-	w.has(w.run(1, "implement", "--approved").Stderr, "No permissions", "agent.sandbox: auto", "tatara apply")
-	w.modelCalls(0)
-}

@@ -18,7 +18,7 @@ on:
         description: A question or a path for this run to look into
         type: string
       half:
-        description: In the two-job form, preflight, plan (the agent, with no sandbox and no write) or apply
+        description: In the two-job form, preflight, plan (the agent, which writes nothing) or apply
         type: string
       only:
         description: For the half plan, the preflight's output `ready`, which lists the items to take
@@ -112,7 +112,7 @@ jobs:
         with:
           persist-credentials: false
 
-      # The jobs that write for an unsandboxed agent take no program from a cache.
+      # The jobs that write for the agent's job take no program from a cache.
       - name: Restore tatara and claude
         id: programs
         if: env.ENABLED == 'true' && inputs.half != 'preflight' && inputs.half != 'apply'
