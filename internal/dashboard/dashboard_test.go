@@ -63,8 +63,8 @@ func sample(t *testing.T, webIs forge.Visibility) (Page, state.Record) {
 	api := repo("acme/api", forge.Private)
 	web := repo("acme/web", webIs)
 	api.Main = forge.CI{Status: forge.CIFailure, Failed: []string{"integration"}}
-	for i, reason := range []forge.CloseReason{forge.Completed, forge.Completed, forge.Completed, forge.NotPlanned} {
-		api.Closed = append(api.Closed, forge.Issue{Number: i + 1, Labels: []string{marker.ProposalLabel}, Reason: reason, CreatedAt: daysAgo(15), ClosedAt: daysAgo(9)})
+	for i, label := range []string{marker.FixedLabel, marker.FixedLabel, marker.FixedLabel, "wontfix"} {
+		api.Closed = append(api.Closed, forge.Issue{Number: i + 1, Labels: []string{marker.ProposalLabel, label}, CreatedAt: daysAgo(15), ClosedAt: daysAgo(9)})
 	}
 	page := Page{Project: &survey.Project{Name: "platform", Repos: []*survey.Repo{api, web}}, Config: settings, Now: now, Items: []standing.Item{
 		item(api, 212, "Stop charging twice when a payment is retried", standing.Waiting, "", 0),

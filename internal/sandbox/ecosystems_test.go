@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,14 +159,35 @@ func wheel(t *testing.T) string {
 	})
 }
 
-// This uses uv where it is installed, and else pip.
+// removeUv takes uv's folders off PATH, so that a fetch falls back on pip.
+func (f *fixture) removeUv() {
+	dirs := slices.DeleteFunc(filepath.SplitList(machine.ParseEnv(f.options.Environ)["PATH"]), func(dir string) bool {
+		_, found := machine.Env{"PATH": dir}.LookPath("uv")
+		return found
+	})
+	path := strings.Join(dirs, ":")
+	if _, found := (machine.Env{"PATH": path}).LookPath("python3"); !found {
+		f.Skip("python3 is missing, or installed only beside uv")
+	}
+	f.setenv("PATH=" + path)
+}
+
 func TestPythonFetchesFromARegistry(t *testing.T) {
-	need(t, "python3")
-	onBothNetworks(t, func(f *fixture) {
+	fetch := func(f *fixture) {
 		index := f.serve(tree{"/greet/": `<!DOCTYPE html><a href="/` + wheelName + `">` + wheelName + "</a>", "/" + wheelName: wheel(f.T)})
 		f.setenv("PIP_NO_INDEX=0", "PIP_INDEX_URL="+index)
 		wantText(f.T, f.prepare(tree{"requirements.txt": "greet"}), "are installed in")
 		wantText(f.T, f.pass("python -c 'import greet; print(greet.word)'"), "hello")
+	}
+	t.Run("uv", func(t *testing.T) {
+		need(t, "python3", "uv")
+		onBothNetworks(t, fetch)
+	})
+	t.Run("pip", func(t *testing.T) {
+		onBothNetworks(t, func(f *fixture) {
+			f.removeUv()
+			fetch(f)
+		})
 	})
 }
 
