@@ -92,6 +92,7 @@ func TestAnIdleRunIsCheap(t *testing.T) {
 			api.AddChange(forges.Change{Title: prTitle, Author: rig.Bot, Branch: fmt.Sprintf("tatara/fix-%d-uploads", number)})
 		}
 		crowd(1)
+		idle() // the first survey is a cold one, which has no remembered author to check
 		withChanges := idle()
 		for number := 1; number <= 3; number++ {
 			api.Unlabel(number, forges.Maintainer, marker.ApprovedLabel)
