@@ -62,6 +62,9 @@ func runTrial(ctx context.Context, opts options, use method, out io.Writer) erro
 	for _, s := range opts.sources {
 		found.Repos = append(found.Repos, s.name)
 	}
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("it was stopped")
+	}
 	if err != nil {
 		found.Error = err.Error()
 	} else {
