@@ -261,7 +261,7 @@ func TestAStoppedTrialTellsItsPlayersAndCountsAsNoResult(t *testing.T) {
 	g := startGame(t, "baseline", dir+"/api")
 	g.next("lead")
 	g.stop()
-	mustFail(t, g.wait(), "claude failed")
+	mustFail(t, g.wait(), "it was stopped")
 
 	_, err := execute(t.Context(), "text: Too late.", "reply", g.folder, "lead")
 	mustFail(t, err, "the trial failed")
