@@ -31,6 +31,7 @@ func warmSurveys(b *bench) {
 	}
 	onGitLab := shape{name: "1 repository, 5000 issues, on GitLab", gitlab: 1, issues: 5000, bodyWords: 150}
 	lived := shape{name: "20 with 200 issues, 60 PRs, 150 labels and 15 past proposals", github: 10, gitlab: 10, issues: 200, changes: 60, bodyWords: 100, labels: 150, past: 15}
+	talkative := shape{name: "10 with a thread of 2,000 comments", github: 5, gitlab: 5, issues: 5, bodyWords: 50, comments: 2000}
 	edit := func(issues int) func(*forges.Repo) {
 		return func(repo *forges.Repo) {
 			for number := range issues {
@@ -44,6 +45,7 @@ func warmSurveys(b *bench) {
 		change func(*forges.Repo)
 	}{
 		{many(5000), "2 edits", edit(2)}, {many(10000), "2 edits", edit(2)}, {onGitLab, "2 edits", edit(2)}, {usual, "2 edits", edit(2)}, {lived, "2 edits", edit(2)},
+		{talkative, "2 edits", edit(2)},
 		{many(5000), "500 edits", edit(500)},
 		{many(5000), "a deletion", func(repo *forges.Repo) { repo.DeleteIssue(1) }},
 	} {
