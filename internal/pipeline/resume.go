@@ -48,7 +48,8 @@ func (r *Run) isOver(p plan.Plan, inReach bool) bool {
 	if r.waitsForRight(p) {
 		return age > writeback.WithheldWindow
 	}
-	return age > writeback.ResumeWindow || r.Force && inReach
+	startsAfresh := r.Force && inReach && (r.wants(p) || p.Finding != nil)
+	return age > writeback.ResumeWindow || startsAfresh
 }
 
 func (r *Run) waitsForRight(p plan.Plan) bool {
@@ -77,10 +78,8 @@ func (r *Run) resumePlan(ctx context.Context, p plan.Plan) error {
 }
 
 func (r *Run) recordResumed(p plan.Plan, result writeback.Result) error {
-	switch {
-	case r.Force && result.Err != nil: // only a finding that waits for the right is tried in spite of --force
-		r.Store.Release(p)
-	case result.Pending && (result.Err != nil || p.Change != nil): // such a finding holds up nothing
+	// A finding that waits for the right holds up nothing. Only such a plan is tried in spite of --force.
+	if !r.Force && result.Pending && (result.Err != nil || p.Change != nil) {
 		r.Pending = append(r.Pending, p)
 	}
 	unwritten := func(a report.Action) bool { return a.Status != report.Existing }
@@ -131,7 +130,10 @@ func (r *Run) covers(repo string) bool {
 
 // mustHide keeps from a public log what was learned in a non-public repository that the survey, and so checkLog, did not see.
 func (r *Run) mustHide(p plan.Plan) bool {
-	unseen := func(repo string) bool { return !r.covers(repo) }
+	unseen := func(name string) bool {
+		repo, err := r.Project.Find(name)
+		return err != nil || repo.Err != nil
+	}
 	return r.publicLog && !r.Config.AllowPrivateToPublic && slices.ContainsFunc(p.NonPublic, unseen)
 }
 

@@ -136,6 +136,38 @@ func TestAPlanThatReadAPrivateRepositoryStaysOutOfAPublicJob(t *testing.T) {
 	w.filed(0)
 }
 
+func TestAPlanThatReadARepositoryThatIsNowUnreadableStaysOutOfAPublicJob(t *testing.T) {
+	w := start(t)
+	w.addRepo(forges.GitLab, "api", public)
+	vault := w.addRepo(forges.GitLab, "vault")
+	w.leavePending(propose("vault"))
+	w.GitLab.RemoveRepo(vault.Path)
+	w.Setenv("GITLAB_CI=true", "CI_PROJECT_VISIBILITY=public")
+	w.script(skip)
+	shown := w.run(0, "brainstorm", "--out", "plan.json").String() + w.read("plan.json")
+	w.has(shown, "waits for a run whose log is not public")
+	w.lacks(shown, ideaTitle)
+}
+
+func TestForceOnOneIssueKeepsThePlanForAnother(t *testing.T) {
+	w := start(t)
+	api := w.addRepo(forges.GitHub, "api")
+	w.approve(api, "Uploads stall on slow links")
+	api.AddIssue(forges.Issue{Title: "Pages load slowly", Author: forges.Maintainer, Body: "Please."})
+	down := outage(w.GitHub, forges.Fault{Status: 503}, pushes)
+	down.Store(true)
+	w.script(edit, summarize(prTitle))
+	w.expect(report.Failed, "implement", "--approved")
+	down.Store(false)
+
+	w.script(edit, summarize(prTitle))
+	w.expect(report.Implemented, "implement", "api#2", "--force")
+	w.script(edit, summarize(prTitle))
+	w.expect(report.Implemented, "implement", "--approved")
+	w.modelCalls(0)
+	w.changes(api, 2)
+}
+
 func TestProjectsWithOneNameShareNothingInACache(t *testing.T) {
 	t.Parallel()
 	for what, name := range map[string]string{"the same first repository": "", "the same name and no repository in common": "platform"} {

@@ -93,6 +93,19 @@ func TestAWithheldFindingOutlastsForceAndIsNotKeptTwice(t *testing.T) {
 	w.has(privateFindings(api)[0], weaknessTitle)
 }
 
+func TestAWithheldFindingOutlastsAForcedRunDuringAnOutage(t *testing.T) {
+	w, api := publicJob(t, forges.GitHub, forges.Write)
+	w.withhold()
+	w.SignIn(w.GitHub, forges.Account{Login: rig.Bot, Role: forges.Admin})
+	down := outage(w.GitHub, forges.Fault{Status: 503}, func(r forges.Request) bool { return r.Write && strings.Contains(r.Path, "advisories") })
+	down.Store(true)
+	w.script(skip)
+	w.runDiscreetly(1, "brainstorm", "--force")
+	down.Store(false)
+	w.runDiscreetly(0, "brainstorm")
+	w.keptPrivate(api, 1)
+}
+
 func TestAWithheldFindingWaitsForLongerThanAWeek(t *testing.T) {
 	w := start(t)
 	api := w.addRepo(forges.GitHub, "api", public)
