@@ -34,6 +34,11 @@ func (b *build) retest(ctx context.Context) *plan.Retest {
 	if err != nil {
 		after = plan.Observation{Exit: 1, Output: err.Error()}
 	}
+	// The proof was made under bubblewrap, so here it can fail for a cause that no change would mend.
+	failsOtherwise := func(seen plan.Observation) bool { return seen.Exit != 0 && !b.proof.Shows(seen) }
+	if b.editor.prover.isLandlocked(b.task.Repo) && failsOtherwise(retest.Before) && failsOtherwise(after) {
+		return &plan.Retest{NotRun: "it may need bubblewrap, which can't start in this job. Without that it fails in another way, before the change too"}
+	}
 	retest.After = after
 	return &retest
 }

@@ -86,6 +86,14 @@ func (p *prover) prepare(ctx context.Context, repo *survey.Repo) (*sandbox.Proje
 	return project, nil
 }
 
+// isLandlocked reports whether a prepared repository's commands run under Landlock.
+func (p *prover) isLandlocked(repo *survey.Repo) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	project := p.prepared[repo]
+	return project != nil && project.Landlocked
+}
+
 // notes say what was fetched, with paths from the agent's working folder.
 func (p *prover) notes(project *sandbox.Project) []string {
 	var notes []string

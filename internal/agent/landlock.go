@@ -15,6 +15,19 @@ import (
 // landlockGuard runs ahead of each command. claude falls back on the machine's shell if it dislikes the one that it is given.
 const landlockGuard = `[ -n "$` + landlock.Variable + `" ] || { echo 'This shell is not confined, so it runs nothing.' >&2; exit 126; }` + "\n"
 
+// landlockedHome gives the shell a home folder that it can write, as the sandbox does.
+const landlockedHome = `export HOME="$TMPDIR/home"; mkdir -p "$HOME"` + "\n"
+
+// landlockedScript takes the command that starts bash. It ends what that leaves running, as the sandbox
+// does, since a later command may not signal it. claude makes each shell the leader of a process group.
+const landlockedScript = `#!/bin/sh
+%s "$@"
+status=$?
+trap '' TERM
+kill -TERM -$$ 2>/dev/null
+exit $status
+`
+
 // landlockedShell is the program that claude takes for bash, which it must be named.
 func (s Spec) landlockedShell() string { return filepath.Join(s.filesDir(), "bash") }
 
@@ -33,7 +46,7 @@ func writeLandlockedShell(spec Spec, u user, temp string) error {
 	for _, word := range append(prefix, bash, "--noprofile", "--norc") {
 		words = append(words, shellQuote(word))
 	}
-	script := fmt.Sprintf("#!/bin/sh\nexec %s \"$@\"\n", strings.Join(words, " "))
+	script := fmt.Sprintf(landlockedScript, strings.Join(words, " "))
 	return os.WriteFile(spec.landlockedShell(), []byte(script), 0o700)
 }
 

@@ -77,6 +77,34 @@ func need(t *testing.T, program string) {
 	}
 }
 
+func TestAConfinedShellHasAHomeOfItsOwn(t *testing.T) {
+	inBothSandboxes(t, func(f *fixture) {
+		wantText(f.T, f.shell("mkdir -p ~/.config/tool && echo saved > ~/.config/tool/settings && cat ~/.config/tool/settings"), "saved")
+		wantEqual(f.T, []bool{exists(f.inHome(".config/tool"))}, false)
+	})
+}
+
+func TestJavaCanMakeATemporaryFileInAConfinedShell(t *testing.T) {
+	need(t, "javac")
+	inBothSandboxes(t, func(f *fixture) {
+		f.write(f.inDir("repo/Temp.java"), `class Temp { public static void main(String[] a) throws Exception {
+			System.out.println("exists: " + java.io.File.createTempFile("some", "file").exists()); } }`)
+		wantText(f.T, f.shell("java repo/Temp.java"), "exists: true")
+	})
+}
+
+func TestWhatACommandLeavesRunningEndsWithIt(t *testing.T) {
+	need(t, "flock")
+	inBothSandboxes(t, func(f *fixture) {
+		f.write(f.inDir("repo/start.sh"), "exec 9> repo/lock; flock 9; sleep 600 >/dev/null 2>&1 &\nexit 3")
+		f.model.Play(model.Lead(bash("sh repo/start.sh"), bash("flock -w 20 repo/lock echo released")))
+		f.run()
+		results := f.model.Last("").Results
+		wantText(f.T, results[0].Text, "Exit code 3")
+		wantText(f.T, results[1].Text, "released")
+	})
+}
+
 func TestAgentEditsItsCheckout(t *testing.T) {
 	withAndWithoutSandbox(t, func(f *fixture) {
 		manifest := f.write(f.inDir("github/acme/api/package.json"), "old")

@@ -10,6 +10,9 @@ import (
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
+// javaTemp is for a shell that can't write to /tmp, where Java puts its files whatever TMPDIR says.
+const javaTemp = `export JAVA_TOOL_OPTIONS="$JAVA_TOOL_OPTIONS -Djava.io.tmpdir=$TMPDIR"` + "\n"
+
 func (s Spec) shellEnvFile() string { return filepath.Join(s.filesDir(), "shell-env") }
 
 func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
@@ -20,7 +23,10 @@ func shellQuote(word string) string { return "'" + strings.ReplaceAll(word, "'",
 func writeShellEnv(spec Spec) error {
 	var script strings.Builder
 	if spec.confinement == Landlocked {
-		script.WriteString(landlockGuard)
+		script.WriteString(landlockGuard + landlockedHome)
+	}
+	if spec.confined() {
+		script.WriteString(javaTemp)
 	}
 	for _, pair := range spec.ShellEnv {
 		name, value, ok := strings.Cut(pair, "=")

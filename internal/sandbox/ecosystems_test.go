@@ -250,6 +250,16 @@ func (f *fixture) serveMaven() string {
 	})
 }
 
+func TestJavaCanMakeATemporaryFile(t *testing.T) {
+	need(t, "javac")
+	everyWay(t, func(f *fixture) {
+		f.prepare(nil)
+		source := sandbox.File{Path: "Temp.java", Content: `class Temp { public static void main(String[] a) throws Exception {
+			System.out.println("deleted: " + java.io.File.createTempFile("some", "file").delete()); } }`}
+		wantText(f.T, f.pass("java Temp.java", source), "deleted: true")
+	})
+}
+
 func TestGradle(t *testing.T) {
 	if testing.Short() {
 		t.Skip("Gradle takes long to start")

@@ -55,6 +55,9 @@ func (p *Project) commandEnv(temp string) machine.Env {
 		"HOME": filepath.Join(temp, "home"), "TMPDIR": temp, "CI": "true", "NO_COLOR": "1",
 		"npm_config_update_notifier": "false", "PIP_DISABLE_PIP_VERSION_CHECK": "1",
 	})
+	if p.Landlocked {
+		e["JAVA_TOOL_OPTIONS"] = `"-Djava.io.tmpdir=` + temp + `"` // Java ignores TMPDIR
+	}
 	return e
 }
 

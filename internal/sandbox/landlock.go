@@ -10,7 +10,7 @@ import (
 // landlockPrefix returns what starts a command that has no bubblewrap. It may read the tools,
 // the checkout and the cache, and change only the writable folders. It is empty without Landlock.
 func (p *Project) landlockPrefix(tools []string, writable ...string) ([]string, error) {
-	if !p.landlocked {
+	if !p.Landlocked {
 		return nil, nil
 	}
 	return landlock.Rules{

@@ -61,14 +61,15 @@ type Project struct {
 	Notes []string
 	// Refusal names the addresses that the fetch asked for and may not reach. It is nil if there were none.
 	Refusal error
+	// Landlocked is set where Landlock stands in for bubblewrap. Commands then have no /tmp and no Unix sockets.
+	Landlocked bool
 
 	host   machine.Env
 	limits Limits
 	hidden []string
-	// bwrap is the program's path, or empty where it can't start. Commands may then be landlocked.
-	bwrap      string
-	landlocked bool
-	mirrors    mirrors
+	// bwrap is the program's path, or empty where it can't start.
+	bwrap   string
+	mirrors mirrors
 	// tools are the paths that builds read on the machine, and system is the view that shows them.
 	tools  []string
 	system view
@@ -116,7 +117,7 @@ func Prepare(ctx context.Context, options Options) (*Project, error) {
 	case !CanDoWithout(options.Sandbox):
 		return nil, noBubblewrap
 	default:
-		p.landlocked = options.Sandbox == machine.BestSandbox
+		p.Landlocked = options.Sandbox == machine.BestSandbox
 	}
 	err := p.open(options)
 	if err == nil {

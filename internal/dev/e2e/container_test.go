@@ -49,3 +49,19 @@ func TestInAContainerAProofIsMendedWithNoSecretInReach(t *testing.T) {
 		})
 	}
 }
+
+func TestInAContainerAProofThatNeedsTheFullSandboxMakesNoDraft(t *testing.T) {
+	if err := landlock.Available(); err != nil {
+		t.Skip(err)
+	}
+	w := start(t)
+	project := nodeProject
+	project.proof.Command = "mktemp /tmp/proof-XXXXXX && " + project.proof.Command
+	api := project.file(w, forges.GitLab)
+	w.moveToContainer()
+	w.Setenv("TATARA_AGENT_SANDBOX=auto")
+	w.script(project.mend(), summarize(prTitle))
+	w.expect(report.Implemented, "implement", "--approved")
+	w.lacks(w.answers("", "")[1].Text, "still fails")
+	w.has(w.changes(api, 1)[0].Body, "proof was not run: it may need bubblewrap", "Closes #1")
+}
