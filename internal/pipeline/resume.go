@@ -27,7 +27,7 @@ func (r *Run) resume(ctx context.Context) error {
 			r.leave(p)
 			r.Store.Release(p)
 		case !inReach:
-		case !r.wants(p) && p.Finding == nil:
+		case !r.wants(p):
 			r.leave(p)
 		case p.Unscreened:
 			failures = append(failures, r.screenPending(ctx, p))
@@ -48,7 +48,7 @@ func (r *Run) isOver(p plan.Plan, inReach bool) bool {
 	if r.waitsForRight(p) {
 		return age > writeback.WithheldWindow
 	}
-	startsAfresh := r.Force && inReach && (r.wants(p) || p.Finding != nil)
+	startsAfresh := r.Force && inReach && r.wants(p)
 	return age > writeback.ResumeWindow || startsAfresh
 }
 
@@ -137,9 +137,9 @@ func (r *Run) mustHide(p plan.Plan) bool {
 	return r.publicLog && !r.Config.AllowPrivateToPublic && slices.ContainsFunc(p.NonPublic, unseen)
 }
 
-// wants reports whether a pending plan is work that this run was asked for.
+// wants reports whether a pending plan is work that this run was asked for. Any run files a finding.
 func (r *Run) wants(p plan.Plan) bool {
-	if r.Issue == nil {
+	if r.Issue == nil || p.Finding != nil {
 		return true
 	}
 	repo, err := r.Project.Resolve(*r.Issue, nil)
