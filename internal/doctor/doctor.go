@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 
 	"tatara/internal/agent"
 	"tatara/internal/machine"
+	"tatara/internal/parallel"
 	"tatara/internal/pipeline"
 	"tatara/internal/report"
 	"tatara/internal/sandbox"
@@ -43,11 +43,7 @@ func Examine(ctx context.Context, p Patient) []report.Check {
 // atOnce runs parts side by side, and returns their checks in the order of the parts.
 func atOnce(parts ...func() []report.Check) []report.Check {
 	results := make([][]report.Check, len(parts))
-	var group sync.WaitGroup
-	for i, part := range parts {
-		group.Go(func() { results[i] = part() })
-	}
-	group.Wait()
+	parallel.Each(parts, func(i int, part func() []report.Check) { results[i] = part() })
 	return slices.Concat(results...)
 }
 

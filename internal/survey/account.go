@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"tatara/internal/forge"
+	"tatara/internal/parallel"
 )
 
 // Account is a forge and who tatara is there.
@@ -59,13 +60,13 @@ func eachForge[T any](items []T, repo func(T) *Repo, do func(*Account, []T)) {
 		account := repo(item).Account
 		groups[account] = append(groups[account], item)
 	}
-	atOnce(slices.Collect(maps.Keys(groups)), func(_ int, account *Account) { do(account, groups[account]) })
+	parallel.Each(slices.Collect(maps.Keys(groups)), func(_ int, account *Account) { do(account, groups[account]) })
 }
 
 // surveyInto adds what a survey finds to states, by the path that was asked for.
 func (a *Account) surveyInto(ctx context.Context, states map[string]forge.State, request forge.SurveyRequest) {
 	found := a.Survey(ctx, request)
-	atOnce(found, func(i int, _ forge.State) { a.readWithheld(ctx, &found[i]) })
+	parallel.Each(found, func(i int, _ forge.State) { a.readWithheld(ctx, &found[i]) })
 	for i, state := range found {
 		states[request.Paths[i]] = state
 	}

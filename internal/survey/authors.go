@@ -8,6 +8,7 @@ import (
 
 	"tatara/internal/forge"
 	"tatara/internal/marker"
+	"tatara/internal/parallel"
 )
 
 // An account can be renamed or deleted, and its login taken by someone else, with no date moved on its issues.
@@ -45,7 +46,7 @@ func authorMatters(issue forge.Issue) bool {
 func ByMaintainers(ctx context.Context, issues []Issue) ([]bool, error) {
 	trusted := make([]bool, len(issues))
 	failures := make([]error, len(issues))
-	atOnce(issues, func(i int, issue Issue) { trusted[i], failures[i] = issue.isByMaintainer(ctx) })
+	parallel.Each(issues, func(i int, issue Issue) { trusted[i], failures[i] = issue.isByMaintainer(ctx) })
 	return trusted, cmp.Or(failures...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"tatara/internal/fault"
 	"tatara/internal/forge"
 	"tatara/internal/marker"
+	"tatara/internal/parallel"
 )
 
 // IsBot reports whether login is tatara's, or was before the token changed.
@@ -160,7 +161,7 @@ func (r *Repo) addClosed(issues []forge.Issue) bool {
 
 // recogniseProposers passes over the issues whose label already vouches for their marker.
 func recogniseProposers(ctx context.Context, repos []*Repo) {
-	atOnce(repos, func(_ int, r *Repo) {
+	parallel.Each(repos, func(_ int, r *Repo) {
 		unvouched := slices.DeleteFunc(r.allIssues(), func(i Issue) bool { return !strings.Contains(i.Body, "<!--") || i.Marker().Kind != "" })
 		slices.SortFunc(unvouched, OldestFirst)
 		texts := make([]forge.Comment, len(unvouched))

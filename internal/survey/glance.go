@@ -7,6 +7,7 @@ import (
 
 	"tatara/internal/forge"
 	"tatara/internal/marker"
+	"tatara/internal/parallel"
 )
 
 // Glance is Read for a run that only tends what is open, in a few requests however large the project is. Each repository has
@@ -17,7 +18,7 @@ func (s *Surveyor) Glance(ctx context.Context) (*Project, error) {
 	if err != nil || project.Local() {
 		return project, err
 	}
-	atOnce(project.Repos, func(_ int, r *Repo) {
+	parallel.Each(project.Repos, func(_ int, r *Repo) {
 		r.ChangesErr = cmp.Or(r.ChangesErr, r.keepOwnChanges(ctx))
 		r.Issues = slices.DeleteFunc(r.Issues, func(issue forge.Issue) bool { return !Issue{&issue, r}.isWatched() })
 	})

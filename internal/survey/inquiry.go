@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"tatara/internal/forge"
+	"tatara/internal/parallel"
 )
 
 // fewInBatch is how many authors of one item join a batch without a look at the list of members first.
@@ -58,7 +58,7 @@ func (q *inquiry) unanswered(ctx context.Context) []string {
 // readWriters answers the inquiries together, and asks about each account once in each repository.
 func (a *Account) readWriters(ctx context.Context, inquiries []*inquiry) {
 	logins := make([][]string, len(inquiries))
-	atOnce(inquiries, func(i int, q *inquiry) { logins[i] = q.unanswered(ctx) })
+	parallel.Each(inquiries, func(i int, q *inquiry) { logins[i] = q.unanswered(ctx) })
 	var accounts []forge.AuthorRef
 	askers := map[forge.AuthorRef][]*inquiry{}
 	for i, q := range inquiries {
@@ -76,13 +76,4 @@ func (a *Account) readWriters(ctx context.Context, inquiries []*inquiry) {
 			q.fail(access.Err)
 		}
 	}
-}
-
-// atOnce runs do on all items at the same time.
-func atOnce[T any](items []T, do func(i int, item T)) {
-	var group sync.WaitGroup
-	for i, item := range items {
-		group.Go(func() { do(i, item) })
-	}
-	group.Wait()
 }

@@ -10,6 +10,7 @@ import (
 
 	"tatara/internal/config"
 	"tatara/internal/forge"
+	"tatara/internal/parallel"
 )
 
 var errAllExcluded = config.Errorf("exclude leaves no repository in the project")
@@ -25,7 +26,7 @@ func (s *Surveyor) Locate(ctx context.Context) (*Project, error) {
 	}
 	paths := make([][]string, len(s.Config.Repos))
 	failures := make([]error, len(s.Config.Repos))
-	atOnce(s.Config.Repos, func(i int, address config.Address) {
+	parallel.Each(s.Config.Repos, func(i int, address config.Address) {
 		paths[i] = []string{address.Path}
 		if address.All {
 			paths[i], failures[i] = s.Accounts[address.Kind].Owned(ctx, address.Path)

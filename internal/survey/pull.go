@@ -7,6 +7,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/marker"
 	"tatara/internal/naming"
+	"tatara/internal/parallel"
 	"tatara/internal/workspace"
 )
 
@@ -97,7 +98,7 @@ func (a *Account) readPulls(ctx context.Context, pulls []Pull) []*inquiry {
 		changes[i] = forge.ChangeRef{Path: pull.Repo.Path, Number: pull.Number, Branch: pull.Branch}
 	}
 	inquiries := make([]*inquiry, len(pulls))
-	atOnce(a.Pulls(ctx, changes), func(i int, found forge.Pull) {
+	parallel.Each(a.Pulls(ctx, changes), func(i int, found forge.Pull) {
 		q := newInquiry(pulls[i].Repo, pulls[i].Ref(), found.Writers, found.Err)
 		inquiries[i] = q
 		if q.err != nil {

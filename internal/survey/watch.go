@@ -10,6 +10,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/marker"
 	"tatara/internal/naming"
+	"tatara/internal/parallel"
 )
 
 // Watch is all that has happened to what tatara has open. Both lists are oldest first.
@@ -146,7 +147,7 @@ func (a *Account) readActivities(ctx context.Context, issues []Assignment) []*in
 		}
 	}
 	inquiries := make([]*inquiry, len(issues))
-	atOnce(a.Activities(ctx, watched), func(i int, found forge.Activity) {
+	parallel.Each(a.Activities(ctx, watched), func(i int, found forge.Activity) {
 		issue := &issues[i]
 		q := newInquiry(issue.Repo, issue.Ref(), found.Writers, found.Err)
 		inquiries[i] = q

@@ -9,6 +9,7 @@ import (
 	"tatara/internal/forge"
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
+	"tatara/internal/parallel"
 )
 
 const accessSelection = `collaborators(login: %[1]s, first: 1) { edges { permission node { login } } }
@@ -40,7 +41,7 @@ func (c *Client) CanPushEach(ctx context.Context, accounts []forge.AuthorRef) []
 			answers[i].CanPush, settled[i] = r.access(accounts[i].Login)
 		}
 	})
-	batch.Each(accounts, func(i int, account forge.AuthorRef) {
+	parallel.Each(accounts, func(i int, account forge.AuthorRef) {
 		if !settled[i] {
 			answers[i].CanPush, answers[i].Err = c.CanPush(ctx, forge.Repo{Path: account.Path}, account.Login)
 		}

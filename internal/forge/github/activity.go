@@ -7,6 +7,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // activityReading is one issue's activity being read.
@@ -24,7 +25,7 @@ func (c *Client) Activities(ctx context.Context, issues []forge.WatchedIssue) []
 	}
 	gql.Gather(ctx, c.graphql, batch.Spread{Least: 15, Most: 15}, readings, (*activityReading).firstPages, func(a *activityReading, err error) { a.err = err })
 	activities := make([]forge.Activity, len(issues))
-	batch.Each(readings, func(i int, a *activityReading) {
+	parallel.Each(readings, func(i int, a *activityReading) {
 		activities[i] = c.finishActivity(ctx, a)
 		activities[i].Err = transport.Describe(activities[i].Err, "reading %s#%d", issues[i].Path, issues[i].Number)
 	})

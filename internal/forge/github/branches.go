@@ -8,6 +8,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 const branchPrefix = "refs/heads/"
@@ -62,7 +63,7 @@ func (c *Client) finishChecks(ctx context.Context, heads []headChecks) {
 		lists = append(lists, head.list)
 	}
 	c.checks("").Finish(ctx, lists...)
-	batch.Each(heads, func(_ int, head headChecks) {
+	parallel.Each(heads, func(_ int, head headChecks) {
 		if head.list.Err == nil {
 			*head.verdict = judgeBranch(head.list.Items)
 		} else if status := head.verdict.Status; status == forge.CIFailure || status == forge.CIPending {

@@ -10,6 +10,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // firstThreadsPage is short because GitHub charges for the comments of every thread asked for.
@@ -42,7 +43,7 @@ func (c *Client) readPulls(ctx context.Context, changes []forge.ChangeRef) []bat
 	}
 	gql.Gather(ctx, c.graphql, batch.Spread{Least: 10, Most: 10}, readings, (*pullReading).firstPages, func(p *pullReading, err error) { p.Err = err })
 	pulls := make([]batch.PullReading, len(changes))
-	batch.Each(readings, func(i int, p *pullReading) {
+	parallel.Each(readings, func(i int, p *pullReading) {
 		if p.Err == nil {
 			p.Err = c.finishPull(ctx, p)
 		}

@@ -13,6 +13,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // activitySelection reads a project's open issues that have one label. Only as work items do they show, for many
@@ -38,7 +39,7 @@ func (c *Client) Activities(ctx context.Context, issues []forge.WatchedIssue) []
 		}
 		byLabel[issue.Label] = append(byLabel[issue.Label], i)
 	}
-	batch.Each(labels, func(_ int, label string) {
+	parallel.Each(labels, func(_ int, label string) {
 		batch.Run(ctx, byLabel[label], batch.Spread{Least: 20, Most: 20}, func(ctx context.Context, places []int, _ int) error {
 			var paths []string
 			for _, i := range places {
@@ -53,7 +54,7 @@ func (c *Client) Activities(ctx context.Context, issues []forge.WatchedIssue) []
 			return err
 		}, func(int, error) {})
 	})
-	batch.Each(issues, func(i int, issue forge.WatchedIssue) {
+	parallel.Each(issues, func(i int, issue forge.WatchedIssue) {
 		if !whole[i] {
 			activities[i] = c.activityAlone(ctx, issue.IssueRef)
 		}

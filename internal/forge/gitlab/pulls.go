@@ -12,6 +12,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 const pullFields = fullChangeFields + " closedAt mergedAt targetBranch mergeStatusEnum headPipeline { status " + jobNames + " }"
@@ -38,7 +39,7 @@ func (c *Client) readPulls(ctx context.Context, changes []forge.ChangeRef) []bat
 	batch.Run(ctx, readings, batch.Spread{Least: 10, Most: 10}, c.beginPulls, func(p *pullReading, err error) { p.Err = err })
 	c.readBaseHeads(ctx, readings)
 	pulls := make([]batch.PullReading, len(changes))
-	batch.Each(readings, func(i int, p *pullReading) {
+	parallel.Each(readings, func(i int, p *pullReading) {
 		if p.Err == nil {
 			p.Err = c.finishPull(ctx, p)
 		}

@@ -15,6 +15,7 @@ import (
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/internal/rights"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // Standings implements forge.Conventions.
@@ -65,7 +66,7 @@ var errRulesHidden = fault.Final.Errorf("below the Maintainer role, GitLab shows
 func (c *Client) pushRules(ctx context.Context, repos []forge.Repo) []projectRules {
 	found, failures := c.eachProject(ctx, repos, "userPermissions { adminProject } pushRules { rejectUnsignedCommits }")
 	all := make([]projectRules, len(repos))
-	batch.Each(found, func(i int, p *project) {
+	parallel.Each(found, func(i int, p *project) {
 		switch {
 		case p == nil && fault.Of(failures[i]) != fault.Final:
 			all[i].err = failures[i]

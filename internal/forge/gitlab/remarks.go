@@ -15,6 +15,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // notesSelection reads a merge request's notes as one list, so that no thread needs paging of its own.
@@ -73,7 +74,7 @@ func writersOf(notes []note) map[string]bool {
 // CanPushEach implements forge.Reviewer. It is seldom needed, since notes tell their authors' roles.
 func (c *Client) CanPushEach(ctx context.Context, accounts []forge.AuthorRef) []forge.Access {
 	answers := make([]forge.Access, len(accounts))
-	batch.Each(accounts, func(i int, account forge.AuthorRef) {
+	parallel.Each(accounts, func(i int, account forge.AuthorRef) {
 		answers[i].CanPush, answers[i].Err = c.CanPush(ctx, forge.Repo{Path: account.Path}, account.Login)
 	})
 	return answers

@@ -11,6 +11,7 @@ import (
 	"tatara/internal/forge/internal/batch"
 	"tatara/internal/forge/internal/gql"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // usualBranch is asked for before the default branch is known; other projects take a second request.
@@ -75,7 +76,7 @@ func (c *Client) overviews(ctx context.Context, paths []string, first batch.Firs
 		return nil, err
 	}
 	overviews := make([]batch.Overview, len(paths))
-	batch.Each(paths, func(i int, path string) {
+	parallel.Each(paths, func(i int, path string) {
 		result := found[strings.ToLower(path)]
 		if result.Value == nil {
 			result, overviews[i].Err = c.renamed(ctx, path, first)

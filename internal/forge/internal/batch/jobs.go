@@ -9,6 +9,7 @@ import (
 
 	"tatara/internal/forge"
 	"tatara/internal/forge/transport"
+	"tatara/internal/parallel"
 )
 
 // maxLogs bounds the downloads for a large matrix, whose jobs tend to fail alike.
@@ -24,7 +25,7 @@ type FailedJob struct {
 func WithLogs(ctx context.Context, failed []FailedJob, excerpt transport.Excerpt) []forge.Job {
 	slices.SortStableFunc(failed, func(a, b FailedJob) int { return strings.Compare(a.Name, b.Name) })
 	jobs := make([]forge.Job, len(failed))
-	Each(failed, func(i int, job FailedJob) {
+	parallel.Each(failed, func(i int, job FailedJob) {
 		jobs[i] = job.Job
 		switch {
 		case job.Download == nil:

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tatara/internal/forge"
-	"tatara/internal/forge/internal/batch"
+	"tatara/internal/parallel"
 )
 
 // Share fills in the rights of each standing that has no error. Repositories with equal
@@ -19,7 +19,7 @@ func Share[K comparable](ctx context.Context, repos []forge.Repo, keys []K, stan
 			alike[key] = append(alike[key], i)
 		}
 	}
-	batch.Each(slices.Collect(maps.Values(alike)), func(_ int, members []int) {
+	parallel.Each(slices.Collect(maps.Values(alike)), func(_ int, members []int) {
 		found, err := ask(ctx, repos[members[0]])
 		for _, i := range members {
 			standings[i].Rights = found
